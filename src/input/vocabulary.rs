@@ -1,0 +1,77 @@
+//! The words that the models know. A token is a row of these tables, and every spelling on a row
+//! reads as that row's first. Weights depend on the order of the rows: only add at the end.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+pub type Token = usize;
+
+pub const UNKNOWN: Token = 0;
+
+#[rustfmt::skip]
+const QUESTION_WORDS: &[&str] = &[
+    "<unknown>",
+    // Attribute values
+    "small tiny little smaller smallest smallestt tiniest shortest",
+    "large big huge larger bigger largest biggest tallest",
+    "gray grey silver", "red", "blue", "green", "brown bronze copper tan", "purple violet",
+    "cyan teal aqua turquoise", "yellow gold golden",
+    "rubber matte matt dull plastic",
+    "metal metallic metalic shiny shiney shinny glossy reflective",
+    "cube cubes block blocks box boxes square squares cubic cubical",
+    "sphere spheres ball balls circle circles spherical",
+    "cylinder cylinders cylindrical",
+    "thing things object objects item items shapes ones",
+    // Attributes
+    "size sizes sized", "color colour colored coloured", "material materials texture finish",
+    "shape shaped", "made",
+    // Places
+    "left", "right", "front foreground", "behind", "back rear background", "side",
+    "leftmost", "rightmost", "closest nearest closer frontmost",
+    "farthest furthest farther further backmost rearmost", "far very", "away",
+    "next", "beside near", "directly immediately just",
+    // Amounts
+    "how", "many", "number amount quantity count", "total", "more", "greater", "fewer less",
+    "equal equals", "same identical", "most majority", "common frequent prevalent dominant predominant",
+    "all every", "both", "any", "anything something", "two", "one", "only",
+    // Logic
+    "and", "or", "either", "not non", "other another others", "else", "but",
+    // Glue
+    "what which", "is", "are", "there", "the", "a an", "that", "it its", "of", "to", "on", "in", "as",
+    "than", "do does", "have has", "with", "share shares", "match matches", "out", "this these", "from",
+    // Talk about the picture
+    "picture image photo scene frame pic screen", "shown pictured present here appear appears seen",
+    "visible", "can", "you", "see", "camera viewer", "located positioned sitting",
+];
+
+/// Words that only referring expressions use. A model trained on questions reads them as unknown.
+#[rustfmt::skip]
+const EXPRESSION_WORDS: &[&str] = &[
+    "find show select", "look", "at", "fully completely", "partially partly", "hidden obscured",
+    "first 1st", "second 2nd", "third 3rd", "fourth 4th", "fifth 5th", "sixth 6th", "seventh 7th",
+    "eighth 8th", "ninth nineth 9th",
+];
+
+/// Tokens below this occur in questions.
+pub const QUESTION_TOKENS: usize = QUESTION_WORDS.len();
+
+/// The token of a lower-case word.
+pub fn token(word: &str) -> Token {
+    static TOKENS: LazyLock<HashMap<&str, Token>> = LazyLock::new(|| {
+        let rows = QUESTION_WORDS.iter().chain(EXPRESSION_WORDS).enumerate();
+        rows.flat_map(|(token, row)| row.split(' ').map(move |word| (word, token))).collect()
+    });
+    TOKENS.get(word).copied().unwrap_or(UNKNOWN)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_spelling_stands_on_two_rows() {
+        for (index, row) in QUESTION_WORDS.iter().chain(EXPRESSION_WORDS).enumerate() {
+            assert!(row.split(' ').all(|word| token(word) == index), "{row}");
+        }
+    }
+}

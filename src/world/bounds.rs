@@ -1,0 +1,53 @@
+//! A box in an image.
+
+use serde::{Deserialize, Serialize};
+
+/// `[x, y, width, height]` in pixels, from the top left.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Bounds(pub [u32; 4]);
+
+impl Bounds {
+    fn area(self) -> u64 {
+        u64::from(self.0[2]) * u64::from(self.0[3])
+    }
+
+    /// The smallest box that holds every (column, row).
+    pub(crate) fn around(pixels: impl Iterator<Item = (u32, u32)>) -> Self {
+        pixels.fold(Self::default(), Self::including)
+    }
+
+    fn including(self, (column, row): (u32, u32)) -> Self {
+        if self.area() == 0 {
+            return Self([column, row, 1, 1]);
+        }
+        let [x, y, width, height] = self.0;
+        let (left, top) = (x.min(column), y.min(row));
+        Self([left, top, (x + width).max(column + 1) - left, (y + height).max(row + 1) - top])
+    }
+
+    /// Intersection over union.
+    pub(crate) fn iou(self, other: Self) -> f32 {
+        let overlap = |axis: usize| {
+            let end = |bounds: Self| u64::from(bounds.0[axis]) + u64::from(bounds.0[axis + 2]);
+            end(self).min(end(other)).saturating_sub(self.0[axis].max(other.0[axis]).into())
+        };
+        let shared = overlap(0) * overlap(1);
+        shared as f32 / (self.area() + other.area() - shared).max(1) as f32
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn iou_of_half_overlapping_squares_is_a_third() {
+        assert_eq!(Bounds([0, 0, 10, 10]).iou(Bounds([5, 0, 10, 10])), 1.0 / 3.0);
+        assert_eq!(Bounds([0, 0, 10, 10]).iou(Bounds([10, 0, 10, 10])), 0.0);
+    }
+
+    #[test]
+    fn grows_to_include_pixels() {
+        assert_eq!(Bounds::around([(4, 7), (2, 9)].into_iter()), Bounds([2, 7, 3, 3]));
+    }
+}

@@ -1,0 +1,82 @@
+//! Objects on a floor, and the camera and lights that show them. The floor is z = 0, z is up.
+
+use glam::{Vec2, Vec3A};
+
+use super::attributes::{Attribute, Value};
+use super::camera::Camera;
+use super::render::Look;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Object {
+    /// Indexed by [`Attribute`].
+    pub values: [Value; 4],
+    pub position: Vec2,
+    /// About the vertical axis, in radians. CLEVR draws it from 0 to 360 and applies radians.
+    pub rotation: f32,
+}
+
+impl Object {
+    pub fn value(&self, attribute: Attribute) -> Value {
+        self.values[attribute as usize]
+    }
+
+    /// A sphere's or cylinder's radius, and half a cube's edge.
+    pub fn radius(&self) -> f32 {
+        if self.value(Attribute::Size) == Value::Large { 0.7 } else { 0.35 }
+    }
+
+    pub fn center(&self) -> Vec3A {
+        Vec3A::new(self.position.x, self.position.y, self.radius())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Direction {
+    Left,
+    Right,
+    Front,
+    Behind,
+}
+
+impl Direction {
+    pub const ALL: [Self; 4] = [Self::Left, Self::Right, Self::Front, Self::Behind];
+
+    pub fn name(self) -> &'static str {
+        ["left", "right", "front", "behind"][self as usize]
+    }
+
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|direction| direction.name() == name)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scene {
+    pub objects: Vec<Object>,
+    /// What "right" means on the floor. CLEVR takes it from the camera before jittering it.
+    pub right: Vec2,
+    pub camera: Camera,
+    pub look: Look,
+}
+
+impl Scene {
+    pub const CLEVR_RIGHT: Vec2 = Vec2::new(0.656_311_3, 0.754_490_3);
+
+    /// An object must be this far along a direction to count as lying in it.
+    const RELATION_MARGIN: f32 = 0.2;
+
+    pub fn axis(&self, direction: Direction) -> Vec2 {
+        match direction {
+            Direction::Left => -self.right,
+            Direction::Right => self.right,
+            Direction::Front => -self.right.perp(),
+            Direction::Behind => self.right.perp(),
+        }
+    }
+
+    /// Whether `object` lies in `direction` from `anchor`.
+    pub fn lies(&self, object: usize, direction: Direction, anchor: usize) -> bool {
+        let offset = self.objects[object].position - self.objects[anchor].position;
+        offset.dot(self.axis(direction)) > Self::RELATION_MARGIN
+    }
+}
