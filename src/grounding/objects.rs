@@ -1,0 +1,113 @@
+//! The objects that the encoder found by itself: a peak says what and roughly where, and the colour
+//! mask around it gives the outline.
+
+use glam::Vec2;
+
+use crate::models::grid::{self, Encoding, MASK};
+use crate::world::attributes::{Attribute, COLORS, Value};
+use crate::world::bounds::Bounds;
+
+/// A large sphere's radius at mid-height of the image, in mask cells.
+const LARGE_RADIUS: f32 = 8.2;
+/// How fast perspective enlarges things from the image's middle to its bottom edge.
+const PERSPECTIVE: f32 = 0.565;
+/// A peak may lie anywhere on its object, so it first drifts to the middle of its region.
+const RECENTERING_ROUNDS: usize = 3;
+
+#[derive(Clone, Debug)]
+pub struct FoundObject {
+    /// The grid cell in which it peaks.
+    pub cell: usize,
+    pub values: [Value; 4],
+    /// In mask cells.
+    center: Vec2,
+    /// The (column, row) of each mask cell that it covers.
+    region: Vec<(u32, u32)>,
+}
+
+pub fn find_objects(encoding: &Encoding) -> Vec<FoundObject> {
+    let cells = encoding.grid.chunks(grid::FEATURES).enumerate();
+    let peaks = cells.filter(|(_, features)| features[grid::PRESENCE] > 0.5);
+    let mut objects: Vec<_> =
+        peaks.map(|(cell, features)| FoundObject::at(cell, features)).collect();
+    for _ in 0..RECENTERING_ROUNDS {
+        share_out_mask(&mut objects, &encoding.mask);
+        objects.iter_mut().for_each(FoundObject::recenter);
+    }
+    objects
+}
+
+/// Gives each coloured mask cell to the nearest object of its colour that can reach it.
+fn share_out_mask(objects: &mut [FoundObject], mask: &[f32]) {
+    objects.iter_mut().for_each(|object| object.region.clear());
+    for (cell, colors) in mask.chunks(COLORS).enumerate() {
+        let (column, row) = ((cell % MASK.columns) as u32, (cell / MASK.columns) as u32);
+        let claims =
+            objects.iter_mut().filter(|object| colors[object.color()] > 0.5).map(|object| {
+                (object.center.distance(middle_of((column, row))) / object.reach(), object)
+            });
+        let nearest =
+            claims.filter(|(distance, _)| *distance < 1.0).min_by(|a, b| a.0.total_cmp(&b.0));
+        if let Some((_, object)) = nearest {
+            object.region.push((column, row));
+        }
+    }
+}
+
+fn middle_of((column, row): (u32, u32)) -> Vec2 {
+    Vec2::new(column as f32, row as f32) + 0.5
+}
+
+impl FoundObject {
+    fn at(cell: usize, features: &[f32]) -> Self {
+        let likeliest = |attribute: Attribute| {
+            let belief = |value: &Value| features[grid::ATTRIBUTES + *value as usize];
+            attribute.values().iter().copied().fold(attribute.values()[0], |best, value| {
+                if belief(&value) > belief(&best) { value } else { best }
+            })
+        };
+        let center = (Vec2::from_slice(&features[grid::CENTER..]) + 1.0) / 2.0
+            * Vec2::new(MASK.columns as f32, MASK.rows as f32);
+        Self { cell, values: Attribute::ALL.map(likeliest), center, region: Vec::new() }
+    }
+
+    fn color(&self) -> usize {
+        self.values[Attribute::Color as usize].rank()
+    }
+
+    /// How far from its centre such an object can extend, in mask cells.
+    fn reach(&self) -> f32 {
+        let size = if self.values.contains(&Value::Large) { 1.0 } else { 0.5 };
+        let corners = if self.values.contains(&Value::Sphere) { 1.2 } else { 1.6 };
+        let nearness = 1.0 + PERSPECTIVE * (2.0 * self.center.y / MASK.rows as f32 - 1.0);
+        LARGE_RADIUS * size * corners * nearness
+    }
+
+    fn recenter(&mut self) {
+        if !self.region.is_empty() {
+            self.center =
+                self.region.iter().copied().map(middle_of).sum::<Vec2>() / self.region.len() as f32;
+        }
+    }
+
+    /// Its box in an image of `[width, height]` pixels.
+    pub fn bounds(&self, size: [u32; 2]) -> Bounds {
+        // Stray cells have no neighbours. An object with nothing else gets a box around its peak.
+        let has_company = |&(x, y): &(u32, u32)| {
+            self.region.iter().filter(|(u, v)| u.abs_diff(x) <= 1 && v.abs_diff(y) <= 1).count() > 3
+        };
+        let Bounds([x, y, width, height]) =
+            Bounds::around(self.region.iter().copied().filter(has_company));
+        let [from, to] = match width {
+            0 => [-0.5, 0.5].map(|side| self.center + side * self.reach()),
+            _ => {
+                [[x, y], [x + width, y + height]].map(|corner| Vec2::from(corner.map(|c| c as f32)))
+            }
+        };
+        let size = Vec2::from(size.map(|side| side as f32));
+        let scale = size / Vec2::new(MASK.columns as f32, MASK.rows as f32);
+        let from = (from * scale).round().clamp(Vec2::ZERO, size - 1.0);
+        let extent = (to * scale).round().clamp(from + 1.0, size) - from;
+        Bounds([from.x, from.y, extent.x, extent.y].map(|pixels| pixels as u32))
+    }
+}

@@ -1,0 +1,44 @@
+//! Scores predicted boxes against true ones, matched one to one.
+
+use crate::world::bounds::Bounds;
+
+const MIN_IOU: f32 = 0.5;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BoxScore {
+    pub matched: usize,
+    pub predicted: usize,
+    pub expected: usize,
+}
+
+impl BoxScore {
+    /// Each prediction in turn takes the best true box that is still free.
+    pub fn of(predicted: &[Bounds], expected: &[Bounds]) -> Self {
+        let mut free = expected.to_vec();
+        for prediction in predicted {
+            let overlaps = free.iter().map(|truth| prediction.iou(*truth)).enumerate();
+            let best =
+                overlaps.filter(|(_, iou)| *iou >= MIN_IOU).max_by(|a, b| a.1.total_cmp(&b.1));
+            if let Some((index, _)) = best {
+                free.swap_remove(index);
+            }
+        }
+        Self {
+            matched: expected.len() - free.len(),
+            predicted: predicted.len(),
+            expected: expected.len(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_true_box_is_matched_only_once() {
+        let (here, nearly_here, elsewhere) = ([0, 0, 10, 10], [1, 0, 10, 10], [50, 0, 10, 10]);
+        let score = BoxScore::of(&[here, nearly_here].map(Bounds), &[here, elsewhere].map(Bounds));
+        assert_eq!(score, BoxScore { matched: 1, predicted: 2, expected: 2 });
+    }
+}

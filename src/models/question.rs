@@ -1,0 +1,158 @@
+//! The question encoder: word embeddings and a bidirectional LSTM.
+
+use std::cmp::Reverse;
+
+use burn::module::Param;
+use burn::nn::Linear;
+use burn::prelude::*;
+use burn::tensor::activation::sigmoid;
+
+use super::layers::{Initializer, indices, tanh, tensor};
+use crate::input::vocabulary::Token;
+
+pub const EMBEDDING: usize = 64;
+/// The width of each direction.
+pub const HIDDEN: usize = 64;
+
+#[derive(Module, Debug)]
+pub struct QuestionEncoder {
+    /// `[tokens, EMBEDDING]`
+    pub embedding: Param<Tensor<2>>,
+    /// Reading forwards, and reading backwards.
+    pub directions: Vec<Lstm>,
+}
+
+/// The gates lie side by side: input, forget, output, candidate.
+#[derive(Module, Debug)]
+pub struct Lstm {
+    pub from_word: Linear,
+    /// `[HIDDEN, 4 × HIDDEN]`
+    pub from_state: Param<Tensor<2>>,
+}
+
+/// A batch of questions, padded to the longest.
+pub struct EncodedQuestions {
+    /// `[questions, words, EMBEDDING]`
+    pub embeddings: Tensor<3>,
+    /// `[questions, words, 2 × HIDDEN]`: each word in its context.
+    pub states: Tensor<3>,
+    /// `[questions, 2 × HIDDEN]`: each direction's last state.
+    pub summary: Tensor<2>,
+    /// `[questions, words]`: zero on words and very negative on padding, to add before a softmax.
+    pub padding: Tensor<2>,
+}
+
+impl QuestionEncoder {
+    pub fn new(tokens: usize, init: &mut Initializer) -> Self {
+        let direction = |init: &mut Initializer| {
+            let remembers = (0..4 * HIDDEN).map(|unit| f32::from(unit / HIDDEN == 1)).collect();
+            Lstm {
+                from_word: init.biased_linear(EMBEDDING, remembers, 1.0),
+                from_state: init.noise([HIDDEN, 4 * HIDDEN], (HIDDEN as f32).sqrt().recip()),
+            }
+        };
+        Self {
+            embedding: init.noise([tokens, EMBEDDING], 1.0),
+            directions: vec![direction(init), direction(init)],
+        }
+    }
+
+    /// No question may be empty.
+    pub fn forward(&self, questions: &[Vec<Token>]) -> EncodedQuestions {
+        let table = self.embedding.val();
+        let (device, packing) = (table.device(), Packing::new(questions));
+        let [count, longest] = [questions.len(), packing.active.len()];
+        let slots =
+            || (0..count).flat_map(|question| (0..longest).map(move |word| (question, word)));
+        let last = |question: usize| questions[question].len() - 1;
+
+        let (mut states, mut summary) = (Vec::new(), Vec::new());
+        for (lstm, backwards) in self.directions.iter().zip([false, true]) {
+            // Its own inverse: the time at which a word is read, and the word read at a time.
+            let turn = |q: usize, at: usize| {
+                if backwards { last(q).saturating_sub(at) } else { at.min(last(q)) }
+            };
+            let packed = lstm.run(table.clone(), &packing, |q, time| questions[q][turn(q, time)]);
+            let finals = (0..count).map(|q| packing.row(q, last(q)));
+            summary.push(packed.clone().select(0, indices(finals, &device)));
+            let rows = slots().map(|(q, word)| packing.row(q, turn(q, word)));
+            states.push(packed.select(0, indices(rows, &device)));
+        }
+        let tokens = slots().map(|(q, word)| questions[q][word.min(last(q))]);
+        let padding = slots().map(|(q, word)| if word > last(q) { -1e4 } else { 0.0 });
+        EncodedQuestions {
+            embeddings: table
+                .select(0, indices(tokens, &device))
+                .reshape([count, longest, EMBEDDING]),
+            states: Tensor::cat(states, 1).reshape([count, longest, 2 * HIDDEN]),
+            summary: Tensor::cat(summary, 1),
+            padding: tensor(padding.collect(), [count, longest], &device),
+        }
+    }
+}
+
+impl Lstm {
+    /// The state after every word of every question, in the packing's order: `[words, HIDDEN]`.
+    fn run(
+        &self,
+        embeddings: Tensor<2>,
+        packing: &Packing,
+        token_at: impl Fn(usize, usize) -> Token,
+    ) -> Tensor<2> {
+        let device = embeddings.device();
+        let from_token = self.from_word.forward(embeddings);
+        let mut state = Tensor::zeros([packing.order.len(), HIDDEN], &device);
+        let mut cell = state.clone();
+        let mut states = Vec::new();
+        for (time, &active) in packing.active.iter().enumerate() {
+            let tokens = packing.order[..active].iter().map(|&question| token_at(question, time));
+            let gates = from_token.clone().select(0, indices(tokens, &device))
+                + state.narrow(0, 0, active).matmul(self.from_state.val());
+            let [input, forget, output, candidate] =
+                [0, 1, 2, 3].map(|gate| gates.clone().narrow(1, gate * HIDDEN, HIDDEN));
+            cell = sigmoid(forget) * cell.narrow(0, 0, active) + sigmoid(input) * tanh(candidate);
+            state = sigmoid(output) * tanh(cell.clone());
+            states.push(state.clone());
+        }
+        Tensor::cat(states, 0)
+    }
+}
+
+/// Orders questions longest first, so that the batch shrinks as they end and no work goes on padding.
+struct Packing {
+    order: Vec<usize>,
+    /// Each question's place in `order`.
+    rank: Vec<usize>,
+    /// How many questions are still being read at each time.
+    active: Vec<usize>,
+}
+
+impl Packing {
+    fn new(questions: &[Vec<Token>]) -> Self {
+        let mut order: Vec<usize> = (0..questions.len()).collect();
+        order.sort_by_key(|&question| Reverse(questions[question].len()));
+        let mut rank = vec![0; order.len()];
+        order.iter().enumerate().for_each(|(place, &question)| rank[question] = place);
+        let active = (0..).map(|time| questions.iter().filter(|words| words.len() > time).count());
+        Self { order, rank, active: active.take_while(|&count| count > 0).collect() }
+    }
+
+    fn row(&self, question: usize, time: usize) -> usize {
+        self.active[..time].iter().sum::<usize>() + self.rank[question]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_question_reads_the_same_alone_and_in_a_batch() {
+        let encoder = QuestionEncoder::new(9, &mut Initializer::new(0, &Device::flex()));
+        let alone = encoder.forward(&[vec![3, 1, 4]]);
+        let batch = encoder.forward(&[vec![2], vec![3, 1, 4], vec![8, 7, 6, 5, 4]]);
+        let states = (alone.states - batch.states.narrow(0, 1, 1).narrow(1, 0, 3)).abs().max();
+        let summary = (alone.summary - batch.summary.narrow(0, 1, 1)).abs().max();
+        assert!((states + summary).into_scalar::<f32>() < 1e-5);
+    }
+}

@@ -1,0 +1,250 @@
+//! A weights file: a safetensors file whose metadata says how it was made.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use burn::module::{ModuleMapper, ModuleVisitor, Param};
+use burn::prelude::*;
+use half::f16;
+use safetensors::tensor::TensorView;
+use safetensors::{Dtype, SafeTensors};
+use serde::{Deserialize, Serialize};
+
+use super::layers::{tensor, values};
+
+const FORMAT_VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Provenance {
+    pub model: String,
+    /// The sizes that the model is built with.
+    pub config: serde_json::Value,
+    /// The training options.
+    pub recipe: serde_json::Value,
+    pub seed: u64,
+    pub steps_done: usize,
+    pub questions_seen: u64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Weights {
+    pub provenance: Provenance,
+    tensors: BTreeMap<String, (Vec<usize>, Vec<f32>)>,
+    /// A checkpoint is a weights file that also has this.
+    pub optimizer: Option<Vec<u8>>,
+}
+
+const OPTIMIZER_TENSOR: &str = "optimizer";
+
+impl Weights {
+    pub fn of(module: &impl Module, provenance: Provenance) -> Self {
+        let mut weights = Self { provenance, tensors: BTreeMap::new(), optimizer: None };
+        module.visit(&mut Walk { path: Vec::new(), state: &mut weights });
+        weights
+    }
+
+    /// Replaces every parameter of `module` with the tensor of the same name and shape.
+    pub fn load_into<M: Module>(&self, module: M) -> Result<M> {
+        let mut walk = Walk { path: Vec::new(), state: (self, None) };
+        let module = module.map(&mut walk);
+        match walk.state.1 {
+            Some(name) => bail!("the weights do not fit the model: {name} is missing or misshapen"),
+            None => Ok(module),
+        }
+    }
+
+    /// Checkpoints keep f32, so that a resumed run goes on exactly. Other files are f16.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let mut stored: BTreeMap<&str, (Dtype, Vec<usize>, Vec<u8>)> = BTreeMap::new();
+        for (name, (shape, values)) in &self.tensors {
+            ensure!(values.iter().all(|v| f16::from_f32(*v).is_finite()), "{name} has diverged");
+            let (dtype, bytes) = match self.optimizer {
+                Some(_) => (Dtype::F32, values.iter().flat_map(|v| v.to_le_bytes()).collect()),
+                None => (
+                    Dtype::F16,
+                    values.iter().flat_map(|&v| f16::from_f32(v).to_le_bytes()).collect(),
+                ),
+            };
+            stored.insert(name, (dtype, shape.clone(), bytes));
+        }
+        if let Some(state) = &self.optimizer {
+            stored.insert(OPTIMIZER_TENSOR, (Dtype::U8, vec![state.len()], state.clone()));
+        }
+        let header = Header {
+            format: FORMAT_VERSION,
+            crc32: checksum(stored.values().map(|(.., bytes)| &bytes[..])),
+            provenance: self.provenance.clone(),
+        };
+        let metadata = [(METADATA_KEY.to_owned(), serde_json::to_string(&header)?)];
+        let views: Result<Vec<_>> = (stored.iter())
+            .map(|(name, (dtype, shape, bytes))| {
+                Ok((name, TensorView::new(*dtype, shape.clone(), bytes)?))
+            })
+            .collect();
+        Ok(safetensors::serialize(views?, Some(metadata.into()))?)
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let damaged =
+            |error| anyhow!("the weights file is damaged or is not a weights file ({error})");
+        let (_, metadata) = SafeTensors::read_metadata(bytes).map_err(damaged)?;
+        let header = metadata.metadata().as_ref().and_then(|entries| entries.get(METADATA_KEY));
+        let header =
+            Header::parse(header.context("the weights file was not made by Reasonscope")?)?;
+        let file = SafeTensors::deserialize(bytes).map_err(damaged)?;
+        let stored: BTreeMap<_, _> = file.iter().collect();
+        ensure!(
+            checksum(stored.values().map(TensorView::data)) == header.crc32,
+            "the weights file is damaged: its checksum does not match"
+        );
+
+        let mut weights =
+            Self { provenance: header.provenance, tensors: BTreeMap::new(), optimizer: None };
+        for (name, view) in stored {
+            let values = match view.dtype() {
+                Dtype::F16 => view
+                    .data()
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|&b| f16::from_le_bytes(b).to_f32())
+                    .collect(),
+                Dtype::F32 => {
+                    view.data().as_chunks().0.iter().map(|&b| f32::from_le_bytes(b)).collect()
+                }
+                _ if name == OPTIMIZER_TENSOR => {
+                    weights.optimizer = Some(view.data().to_vec());
+                    continue;
+                }
+                other => bail!("the weights file stores {name} as {other}, not as floats"),
+            };
+            weights.tensors.insert(name.to_owned(), (view.shape().to_vec(), values));
+        }
+        Ok(weights)
+    }
+
+    /// Refuses the weights of another model.
+    pub fn expect_model(&self, model: &str) -> Result<()> {
+        let found = &self.provenance.model;
+        ensure!(found == model, "the weights file holds {found:?} where {model:?} was expected");
+        Ok(())
+    }
+}
+
+const METADATA_KEY: &str = "reasonscope";
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    format: u32,
+    /// Of the tensors' bytes, in the order of their names.
+    crc32: u32,
+    #[serde(flatten)]
+    provenance: Provenance,
+}
+
+impl Header {
+    fn parse(json: &str) -> Result<Self> {
+        let damaged = "the weights file is damaged: its header cannot be read";
+        let header: serde_json::Value = serde_json::from_str(json).context(damaged)?;
+        let format = &header["format"];
+        ensure!(
+            format == FORMAT_VERSION,
+            "the weights file has format {format}, and this version reads format {FORMAT_VERSION}"
+        );
+        serde_json::from_value(header).context(damaged)
+    }
+}
+
+fn checksum<'a>(parts: impl Iterator<Item = &'a [u8]>) -> u32 {
+    let mut hasher = crc32fast::Hasher::new();
+    parts.for_each(|part| hasher.update(part));
+    hasher.finalize()
+}
+
+/// Goes through a module's parameters, knowing each one's dotted name.
+struct Walk<State> {
+    path: Vec<String>,
+    state: State,
+}
+
+impl ModuleVisitor for Walk<&mut Weights> {
+    fn enter_module(&mut self, name: &str, _: &str) {
+        self.path.push(name.to_owned());
+    }
+
+    fn exit_module(&mut self, _: &str, _: &str) {
+        self.path.pop();
+    }
+
+    fn visit_float<const D: usize>(&mut self, param: &Param<Tensor<D>>) {
+        self.state
+            .tensors
+            .insert(self.path.join("."), (param.dims().to_vec(), values(param.val())));
+    }
+}
+
+/// The state is the source, and the name of a parameter that it lacks.
+impl ModuleMapper for Walk<(&Weights, Option<String>)> {
+    fn enter_module(&mut self, name: &str, _: &str) {
+        self.path.push(name.to_owned());
+    }
+
+    fn exit_module(&mut self, _: &str, _: &str) {
+        self.path.pop();
+    }
+
+    fn map_float<const D: usize>(&mut self, param: Param<Tensor<D>>) -> Param<Tensor<D>> {
+        let name = self.path.join(".");
+        let Some((_, values)) = self.state.0.tensors.get(&name).filter(|(s, _)| *s == param.dims())
+        else {
+            self.state.1 = Some(name);
+            return param;
+        };
+        let loaded = Param::from_tensor(tensor(values.clone(), param.dims(), &param.device()));
+        Param::initialized(param.id, loaded.val())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::models::layers::Initializer;
+
+    fn layer(seed: u64, inputs: usize) -> burn::nn::Linear {
+        Initializer::new(seed, &Device::flex()).linear(inputs, 3, 1.0)
+    }
+
+    fn file() -> Vec<u8> {
+        Weights::of(&layer(1, 4), Provenance { seed: 7, ..Default::default() }).to_bytes().unwrap()
+    }
+
+    fn complaint(bytes: &[u8]) -> String {
+        Weights::from_bytes(bytes).unwrap_err().to_string()
+    }
+
+    #[test]
+    fn weights_survive_to_half_precision() {
+        let weights = Weights::from_bytes(&file()).unwrap();
+        assert_eq!(weights.provenance.seed, 7);
+        let loaded = weights.load_into(layer(2, 4)).unwrap();
+        let error: f32 = (loaded.weight.val() - layer(1, 4).weight.val()).abs().max().into_scalar();
+        assert!(error < 1e-3);
+    }
+
+    #[test]
+    fn each_kind_of_damage_is_named() {
+        let mut flipped = file();
+        *flipped.last_mut().unwrap() ^= 1;
+        assert!(complaint(&flipped).contains("checksum"));
+        assert!(complaint(&file()[..100]).contains("damaged"));
+        assert!(complaint(b"<!doctype html>").contains("not a weights file"));
+
+        let mut newer = file();
+        let version = newer.windows(10).position(|w| w == br#"format\":1"#).unwrap() + 9;
+        newer[version] = b'2';
+        assert!(complaint(&newer).contains("has format 2"));
+
+        let misfit = Weights::from_bytes(&file()).unwrap().load_into(layer(1, 5));
+        assert!(misfit.unwrap_err().to_string().contains("weight is missing or misshapen"));
+    }
+}
