@@ -1,0 +1,100 @@
+// Plans the steps: which module to run at each, and which words to hand it.
+// states: [words, WIDTH], summary: [WIDTH] -> module_weights: [STEPS, MODULES],
+//   word_attention: [STEPS, words], queries: [STEPS + 2, EMBEDDING]
+// The last two queries are Answer's and Compare's: each step's, weighted by how much it chose them.
+// One workgroup, since each step reads the query of the step before.
+
+struct Question {
+    words: u32,
+    tokens: array<u32, MAX_WORDS>,
+}
+
+@group(0) @binding(1) var<storage, read> question: Question;
+@group(0) @binding(2) var<storage, read> states: array<f32>;
+@group(0) @binding(3) var<storage, read> summary: array<f32>;
+@group(0) @binding(4) var<storage, read_write> module_weights: array<f32>;
+@group(0) @binding(5) var<storage, read_write> word_attention: array<f32>;
+@group(0) @binding(6) var<storage, read_write> queries: array<f32>;
+
+var<workgroup> sh_attention: array<f32, MAX_WORDS>;
+var<workgroup> sh_modules: array<f32, MODULES>;
+
+// Replaces `sh_input` with a layer's outputs `first..first + WIDTH`, raised to at least `floor`.
+fn apply(thread: u32, layer: Layer, first: u32, floor: f32) {
+    workgroupBarrier();
+    var value = 0.0;
+    if thread < WIDTH {
+        value = max(affine(layer, first + thread), floor);
+    }
+    workgroupBarrier();
+    if thread < WIDTH {
+        sh_input[thread] = value;
+    }
+}
+
+// The cosine between the intent, in `sh_input`, and a word in its context.
+fn word_match(word: u32) -> f32 {
+    var product = 0.0;
+    var squares = vec2f(1e-6);
+    for (var i = 0u; i < WIDTH; i++) {
+        let pair = vec2f(sh_input[i], states[word * WIDTH + i]);
+        product += pair.x * pair.y;
+        squares += pair * pair;
+    }
+    return product / sqrt(squares.x * squares.y);
+}
+
+@compute @workgroup_size(WG_SIZE)
+fn main(@builtin(local_invocation_index) thread: u32) {
+    // Thread i holds entry i of the query.
+    var query = weights[FIRST_QUERY + min(thread, EMBEDDING - 1u)];
+    var closing_queries = vec2f();
+    var closing_weights = vec2f(1e-6);
+
+    for (var step = 0u; step < STEPS; step++) {
+        if thread < WIDTH {
+            sh_input[thread] = summary[thread];
+        }
+        apply(thread, PER_STEP, step * WIDTH, 0.0);
+        if thread < EMBEDDING {
+            sh_input[WIDTH + thread] = query;
+        }
+        apply(thread, INTENT, 0u, NOTHING);
+        workgroupBarrier();
+
+        var module_score = NOTHING;
+        if thread < MODULES {
+            module_score = affine(MODULE_CHOICE, thread);
+        }
+        var word_score = NOTHING;
+        if thread < question.words {
+            word_score = WORD_SHARPNESS * word_match(thread);
+        }
+        let module_weight = softmax_across(thread, module_score);
+        let attention = softmax_across(thread, word_score);
+        if thread < MODULES {
+            sh_modules[thread] = module_weight;
+            module_weights[step * MODULES + thread] = module_weight;
+        }
+        if thread < question.words {
+            sh_attention[thread] = attention;
+            word_attention[step * question.words + thread] = attention;
+        }
+        workgroupBarrier();
+
+        if thread < EMBEDDING {
+            query = 0.0;
+            for (var word = 0u; word < question.words; word++) {
+                query += sh_attention[word] * weights[EMBEDDINGS + question.tokens[word] * EMBEDDING + thread];
+            }
+            queries[step * EMBEDDING + thread] = query;
+            let chosen = vec2f(sh_modules[ANSWER], sh_modules[COMPARE]);
+            closing_queries += chosen * query;
+            closing_weights += chosen;
+        }
+    }
+    if thread < EMBEDDING {
+        queries[STEPS * EMBEDDING + thread] = closing_queries.x / closing_weights.x;
+        queries[(STEPS + 1u) * EMBEDDING + thread] = closing_queries.y / closing_weights.y;
+    }
+}

@@ -1,0 +1,27 @@
+//! EM routing as a dispatch. Its twin is `models::capsules`.
+
+use super::ACTIVATIONS;
+use super::convolution::Layers;
+use super::header::Header;
+use super::runtime::Buffer;
+use crate::models::capsules::{CAPSULE, Capsules, VARIANCE_FLOOR};
+
+/// Primary capsules -> visual capsules, both `[cells, C × CAPSULE]`.
+pub fn route(layers: &mut Layers, capsules: &Capsules, primary: &Buffer, cells: usize) -> Buffer {
+    let mut header = Header::default();
+    header.size("TYPES", capsules.types());
+    header.number("VARIANCE_FLOOR", VARIANCE_FLOOR);
+    header.tensor("VOTE_TRANSFORMS", &capsules.vote_transforms);
+    header.tensor("COST_BIAS", &capsules.cost_bias);
+    header.tensor("ACTIVATION_BIAS", &capsules.activation_bias);
+
+    let (gpu, kernel) = (layers.gpu, include_str!("../../shaders/em_routing.wgsl"));
+    let pipeline = gpu.compile("em_routing", &[&header.source, ACTIVATIONS, kernel]);
+    let routed = gpu.buffer(cells * capsules.types() * CAPSULE);
+    layers.dispatches.push(gpu.bind(
+        &pipeline,
+        &[&gpu.constant(&header.weights), primary, &routed],
+        cells,
+    ));
+    routed
+}

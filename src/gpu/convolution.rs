@@ -1,0 +1,75 @@
+//! Dispatches of shaders/convolution.wgsl.
+
+use burn::nn::Linear;
+
+use super::ACTIVATIONS;
+use super::header::{Header, matrix_and_bias};
+use super::runtime::{Buffer, ComputePipeline, Dispatch, Gpu};
+use crate::models::encoder::{MASK_SHARPNESS, MASK_THRESHOLD};
+use crate::models::layers::{Extent, Window};
+
+/// In the shader's order.
+#[derive(Clone, Copy)]
+pub enum Activation {
+    None,
+    Relu,
+    Elu,
+    ColorMask,
+}
+
+/// A growing list of layers, which all share one compiled kernel.
+pub struct Layers<'a> {
+    pub gpu: &'a Gpu,
+    pipeline: ComputePipeline,
+    pub dispatches: Vec<Dispatch>,
+}
+
+impl<'a> Layers<'a> {
+    pub fn new(gpu: &'a Gpu) -> Self {
+        let mut header = Header::default();
+        header.number("MASK_THRESHOLD", MASK_THRESHOLD);
+        header.number("MASK_SHARPNESS", MASK_SHARPNESS);
+        let kernel = include_str!("../../shaders/convolution.wgsl");
+        let pipeline = gpu.compile("convolution", &[&header.source, ACTIVATIONS, kernel]);
+        Self { gpu, pipeline, dispatches: Vec::new() }
+    }
+
+    /// Appends `activation(layer(window(input))) + residual`, and returns its output.
+    pub fn convolve(
+        &mut self,
+        layer: &Linear,
+        window: Window,
+        activation: Activation,
+        input: &Buffer,
+        residual: Option<&Buffer>,
+    ) -> Buffer {
+        let [taps, outputs] = layer.weight.dims();
+        let quads = outputs.div_ceil(4);
+        let padded: Vec<f32> = (matrix_and_bias(layer).chunks(outputs))
+            .flat_map(|row| row.iter().copied().chain([0.0; 3]).take(4 * quads))
+            .collect();
+        // The shader's `Shape`.
+        let shape = [
+            window.input.rows,
+            window.input.columns,
+            taps / (window.size * window.size),
+            outputs,
+            window.size,
+            window.stride,
+            activation as usize,
+            residual.is_some().into(),
+        ];
+        let (gpu, cells) = (self.gpu, window.output().cells());
+        let (shape, weights) =
+            (gpu.constant(&shape.map(|field| field as u32)), gpu.constant(&padded));
+        let output = gpu.buffer(cells * outputs);
+        let buffers = [&shape, &weights, input, residual.unwrap_or(input), &output];
+        self.dispatches.push(gpu.bind(&self.pipeline, &buffers, (cells * quads).div_ceil(64)));
+        output
+    }
+}
+
+/// The window of a layer that reads each cell alone.
+pub fn pointwise(input: Extent) -> Window {
+    Window { input, size: 1, stride: 1 }
+}

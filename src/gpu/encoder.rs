@@ -1,0 +1,60 @@
+//! The encoder as dispatches. Its twin is `models::encoder`.
+
+use super::ACTIVATIONS;
+use super::convolution::Activation::{self, ColorMask, Relu};
+use super::convolution::{Layers, pointwise};
+use super::header::Header;
+use super::runtime::Buffer;
+use crate::models::encoder::{
+    BLOCK_WINDOW, COLOR_WINDOW, Encoder, FINE, HEAD_OUTPUTS, STEM_WINDOWS, position_code,
+};
+use crate::models::grid::{self, GRID, MASK};
+use crate::world::attributes::{Attribute, COLORS};
+
+/// Pixels -> `[FINE.cells(), HEAD_OUTPUTS]`
+pub fn trunk(layers: &mut Layers, encoder: &Encoder, pixels: &Buffer) -> Buffer {
+    let (code, each_cell) = (layers.gpu.constant(&position_code()), pointwise(FINE));
+    let mut map = pixels.clone();
+    for (layer, window) in encoder.stem.iter().zip(STEM_WINDOWS) {
+        map = layers.convolve(layer, window, Relu, &map, None);
+    }
+    map = layers.convolve(&encoder.position, each_cell, Activation::None, &code, Some(&map));
+    for block in &encoder.blocks {
+        let spread = layers.convolve(&block.spread, BLOCK_WINDOW, Relu, &map, None);
+        map = layers.convolve(&block.mix, each_cell, Activation::None, &spread, Some(&map));
+    }
+    let hidden = layers.convolve(&encoder.hidden, each_cell, Relu, &map, None);
+    let head = layers.convolve(&encoder.head, each_cell, Activation::None, &hidden, None);
+    layers.convolve(&encoder.head_position, each_cell, Activation::None, &code, Some(&head))
+}
+
+/// Pixels -> `[MASK.cells(), COLORS]`
+pub fn color_mask(layers: &mut Layers, encoder: &Encoder, pixels: &Buffer) -> Buffer {
+    let patches = layers.convolve(&encoder.color[0], COLOR_WINDOW, Relu, pixels, None);
+    let hidden = layers.convolve(&encoder.color[1], pointwise(MASK), Relu, &patches, None);
+    layers.convolve(&encoder.color[2], pointwise(MASK), ColorMask, &hidden, None)
+}
+
+/// The trunk's output and the mask -> `[GRID.cells(), FEATURES]`
+pub fn gather_objects(layers: &mut Layers, head: &Buffer, mask: &Buffer) -> Buffer {
+    let mut header = Header::default();
+    header.size("FINE_ROWS", FINE.rows);
+    header.size("FINE_COLUMNS", FINE.columns);
+    header.size("HEAD_OUTPUTS", HEAD_OUTPUTS);
+    header.size("COLORS", COLORS);
+    header.size("PRESENCE", grid::PRESENCE);
+    for attribute in Attribute::ALL {
+        header.size(&attribute.name().to_uppercase(), grid::ATTRIBUTES + attribute.range().start);
+    }
+    header.size("PLACE", grid::PLACE);
+    header.size("CENTER", grid::CENTER);
+    header.size("LOCAL_COLORS", grid::LOCAL_COLORS);
+    header.size("FEATURES", grid::FEATURES);
+    header.number("PRESENCE_SHARPNESS", grid::PRESENCE_SHARPNESS);
+
+    let (gpu, kernel) = (layers.gpu, include_str!("../../shaders/gather_objects.wgsl"));
+    let pipeline = gpu.compile("gather_objects", &[&header.source, ACTIVATIONS, kernel]);
+    let grid = gpu.buffer(GRID.cells() * grid::FEATURES);
+    layers.dispatches.push(gpu.bind(&pipeline, &[head, mask, &grid], GRID.cells().div_ceil(64)));
+    grid
+}

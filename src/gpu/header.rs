@@ -1,0 +1,47 @@
+//! The constants that stand above a shader, so that no size or offset is written down twice.
+
+use burn::module::Param;
+use burn::nn::Linear;
+use burn::prelude::*;
+
+use crate::models::layers::values;
+
+/// WGSL `const` lines, and the weights that they point into.
+#[derive(Default)]
+pub struct Header {
+    pub source: String,
+    pub weights: Vec<f32>,
+}
+
+impl Header {
+    fn define(&mut self, name: &str, value: String) {
+        self.source += &format!("const {name} = {value};\n");
+    }
+
+    pub fn size(&mut self, name: &str, value: usize) {
+        self.define(name, format!("{value}u"));
+    }
+
+    pub fn number(&mut self, name: &str, value: f32) {
+        self.define(name, format!("{value:?}f"));
+    }
+
+    /// Stores a tensor; `name` is where it starts.
+    pub fn tensor<const D: usize>(&mut self, name: &str, param: &Param<Tensor<D>>) {
+        self.size(name, self.weights.len());
+        self.weights.extend(values(param.val()));
+    }
+
+    /// Stores a layer; `name` is its `Layer`, which shaders/shared/workgroup.wgsl declares.
+    pub fn layer(&mut self, name: &str, layer: &Linear) {
+        let [inputs, outputs] = layer.weight.dims();
+        self.define(name, format!("Layer({}u, {inputs}u, {outputs}u)", self.weights.len()));
+        self.weights.extend(matrix_and_bias(layer));
+    }
+}
+
+/// `[inputs + 1, outputs]`
+pub fn matrix_and_bias(layer: &Linear) -> Vec<f32> {
+    let bias = layer.bias.as_ref().expect("our layers all have a bias");
+    [values(layer.weight.val()), values(bias.val())].concat()
+}

@@ -1,0 +1,161 @@
+//! The little of wgpu that the models need: buffers, dispatches, and one submit with one read-back.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use bytemuck::Pod;
+use wgpu::BufferUsages as Usage;
+use wgpu::util::DeviceExt;
+pub use wgpu::{Buffer, ComputePipeline};
+
+pub struct Gpu {
+    device: wgpu::Device,
+    /// Locked, so that no other thread's inputs come between a run's inputs and its submit.
+    queue: Mutex<wgpu::Queue>,
+    /// The first error that the device reported. wgpu would otherwise panic on it.
+    fault: Arc<OnceLock<String>>,
+    pub adapter_name: String,
+}
+
+/// A kernel bound to its buffers. It is made once and run many times.
+pub struct Dispatch {
+    pipeline: ComputePipeline,
+    bindings: wgpu::BindGroup,
+    workgroups: u32,
+}
+
+impl Gpu {
+    /// Asks for nothing beyond WebGPU's default limits.
+    pub async fn open(accept_software: bool) -> Result<Self> {
+        let instance =
+            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let adapter = instance.request_adapter(&Default::default()).await;
+        let adapter = adapter.ok().context("no WebGPU adapter is available")?;
+        let info = adapter.get_info();
+        ensure!(
+            accept_software || info.device_type != wgpu::DeviceType::Cpu,
+            "the only GPU is emulated"
+        );
+        let request = adapter.request_device(&Default::default()).await;
+        let (device, queue) =
+            request.map_err(|error| anyhow!("the GPU refused to start: {error}"))?;
+
+        let fault = Arc::new(OnceLock::new());
+        let noted = Arc::clone(&fault);
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+            noted.get_or_init(|| error.to_string());
+        }));
+        Ok(Self { device, queue: Mutex::new(queue), fault, adapter_name: info.name })
+    }
+
+    /// Room for `length` four-byte numbers.
+    pub fn buffer(&self, length: usize) -> Buffer {
+        self.buffer_for(4 * length as u64, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST)
+    }
+
+    fn buffer_for(&self, size: u64, usage: Usage) -> Buffer {
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    pub fn constant<T: Pod>(&self, values: &[T]) -> Buffer {
+        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: None,
+            contents: bytemuck::cast_slice(values),
+            usage: Usage::STORAGE | Usage::UNIFORM,
+        })
+    }
+
+    /// Compiles the parts, joined in order, as one shader.
+    pub fn compile(&self, name: &str, parts: &[&str]) -> ComputePipeline {
+        let source = wgpu::ShaderSource::Wgsl(parts.join("\n").into());
+        let module = self
+            .device
+            .create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(name), source });
+        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some(name),
+            layout: None,
+            module: &module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            cache: None,
+        })
+    }
+
+    /// `buffers` go to bindings 0, 1, 2 and so on.
+    pub fn bind(
+        &self,
+        pipeline: &ComputePipeline,
+        buffers: &[&Buffer],
+        workgroups: usize,
+    ) -> Dispatch {
+        let entries: Vec<_> = (0..)
+            .zip(buffers)
+            .map(|(binding, buffer)| wgpu::BindGroupEntry {
+                binding,
+                resource: buffer.as_entire_binding(),
+            })
+            .collect();
+        let layout = &pipeline.get_bind_group_layout(0);
+        let bindings = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries: &entries,
+        });
+        Dispatch { pipeline: pipeline.clone(), bindings, workgroups: workgroups as u32 }
+    }
+
+    /// Writes `inputs`, runs the dispatches in order, and returns what `outputs` then hold.
+    /// Everything is submitted before the first wait, so overlapping calls do not disturb each other.
+    pub async fn run<const N: usize>(
+        &self,
+        inputs: &[(&Buffer, &[u8])],
+        dispatches: &[Dispatch],
+        outputs: [&Buffer; N],
+    ) -> Result<[Vec<f32>; N]> {
+        let mut commands = self.device.create_command_encoder(&Default::default());
+        let mut pass = commands.begin_compute_pass(&Default::default());
+        for dispatch in dispatches {
+            pass.set_pipeline(&dispatch.pipeline);
+            pass.set_bind_group(0, &dispatch.bindings, &[]);
+            pass.dispatch_workgroups(dispatch.workgroups, 1, 1);
+        }
+        drop(pass);
+
+        let total = outputs.iter().map(|output| output.size()).sum();
+        let staging = self.buffer_for(total, Usage::MAP_READ | Usage::COPY_DST);
+        let mut end = 0;
+        let ranges = outputs.map(|output| {
+            let start = end;
+            end += output.size();
+            commands.copy_buffer_to_buffer(output, 0, &staging, start, output.size());
+            start as usize..end as usize
+        });
+        {
+            let queue = self.queue.lock().unwrap_or_else(PoisonError::into_inner);
+            inputs.iter().for_each(|(buffer, bytes)| queue.write_buffer(buffer, 0, bytes));
+            queue.submit([commands.finish()]);
+        }
+
+        let read = self.read(&staging).await;
+        staging.destroy();
+        if let Some(fault) = self.fault.get() {
+            bail!("the GPU reported an error: {fault}");
+        }
+        let bytes = read.context("the GPU stopped responding")?;
+        Ok(ranges.map(|range| bytemuck::pod_collect_to_vec(&bytes[range])))
+    }
+
+    async fn read(&self, staging: &Buffer) -> Option<Vec<u8>> {
+        let (sender, mapped) = futures_channel::oneshot::channel();
+        staging.map_async(wgpu::MapMode::Read, .., |result| drop(sender.send(result)));
+        // Natively this waits. In a browser it returns at once, and the event loop does the rest.
+        self.device.poll(wgpu::PollType::wait_indefinitely()).ok()?;
+        mapped.await.ok()?.ok()?;
+        Some(staging.get_mapped_range(..).ok()?.to_vec())
+    }
+}
