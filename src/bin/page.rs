@@ -1,0 +1,5 @@
+//! The page.
+
+fn main() {
+    reasonscope::run_page();
+}

@@ -1,0 +1,127 @@
+//! `reasonscope ask`
+
+use std::collections::HashMap;
+use std::io::{Write, stdout};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, ValueEnum};
+use pollster::block_on;
+use serde::Deserialize;
+
+use super::model_options::ModelOptions;
+use crate::engine::{Engine, Sight};
+use crate::files;
+use crate::trace::{Step, Trace};
+
+/// An encoding takes about 100 kB.
+const MAX_REMEMBERED_IMAGES: usize = 2000;
+
+#[derive(Args)]
+pub struct Options {
+    #[arg(required_unless_present = "batch")]
+    image: Option<PathBuf>,
+    #[arg(required_unless_present = "batch")]
+    question: Option<String>,
+    /// Answer each line, {"image": path, "question": text}, with a line of JSON
+    #[arg(long, value_name = "FILE.jsonl", conflicts_with = "image")]
+    batch: Option<PathBuf>,
+    /// Print the whole trace as JSON
+    #[arg(long)]
+    json: bool,
+    #[arg(long, default_value = "answer")]
+    task: Task,
+    #[command(flatten)]
+    model: ModelOptions,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+enum Task {
+    /// Answer a question
+    Answer,
+    /// Find what an expression refers to
+    Refer,
+}
+
+#[derive(Deserialize)]
+struct Request {
+    image: PathBuf,
+    question: String,
+    task: Option<Task>,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let mut asker =
+        Asker { engine: options.model.engine()?, task: options.task, seen: HashMap::new() };
+    let (Some(image), Some(question)) = (options.image.clone(), options.question.clone()) else {
+        return asker
+            .batch(options.batch.as_deref().context("give an image and a question, or --batch")?);
+    };
+    let trace = asker.ask(Request { image, question, task: None })?;
+    if options.json {
+        return Ok(writeln!(stdout(), "{}", serde_json::to_string(&trace)?)?);
+    }
+    trace.warnings.iter().for_each(|warning| eprintln!("warning: {}", warning.message));
+    Ok(write!(stdout(), "{}", summary(&trace))?)
+}
+
+struct Asker {
+    engine: Engine,
+    /// For requests that name none.
+    task: Task,
+    seen: HashMap<PathBuf, Sight>,
+}
+
+impl Asker {
+    fn ask(&mut self, Request { image, question, task }: Request) -> Result<Trace> {
+        ensure!(
+            task.unwrap_or(self.task) == Task::Answer,
+            "this model answers questions and cannot resolve referring expressions"
+        );
+        if !self.seen.contains_key(&image) {
+            if self.seen.len() == MAX_REMEMBERED_IMAGES {
+                self.seen.clear();
+            }
+            let sight = block_on(self.engine.see(&files::read_picture(&image)?))?;
+            self.seen.insert(image.clone(), sight);
+        }
+        block_on(self.engine.ask(&self.seen[&image], &question))
+    }
+
+    fn batch(&mut self, path: &Path) -> Result<()> {
+        let mut failures = 0;
+        let requests = files::read_text(path)?;
+        for (number, line) in
+            (1..).zip(requests.lines()).filter(|(_, line)| !line.trim().is_empty())
+        {
+            let request =
+                serde_json::from_str(line).context("not a request with an image and a question");
+            let reply = match request.and_then(|request| self.ask(request)) {
+                Ok(trace) => serde_json::to_string(&trace)?,
+                Err(error) => {
+                    failures += 1;
+                    serde_json::json!({ "error": format!("line {number}: {error:#}") }).to_string()
+                }
+            };
+            writeln!(stdout(), "{reply}")?;
+        }
+        ensure!(failures == 0, "{failures} of the requests failed");
+        Ok(())
+    }
+}
+
+/// The answer alone on the first line, then the steps.
+fn summary(trace: &Trace) -> String {
+    let describe = |(number, step): (usize, &Step)| {
+        let strongest = step.word_attention.iter().copied().fold(0.0, f32::max);
+        let words = trace.words.iter().zip(&step.word_attention);
+        let read =
+            words.filter(|(_, weight)| **weight > strongest / 4.0 && !step.capsule_mask.is_empty());
+        let read: Vec<&str> = read.map(|(word, _)| word.as_str()).collect();
+        let boxes: Vec<_> = step.boxes.iter().map(|bounds| bounds.0).collect();
+        format!("  {number}. {:<10} {:<24} {boxes:?}\n", step.module, read.join(" "))
+    };
+    let steps: String = (1..).zip(trace.working_steps()).map(describe).collect();
+    format!("{}\n  confidence {:.1}%\n{steps}", trace.answer, 100.0 * trace.confidence)
+}

@@ -1,0 +1,46 @@
+//! The command line: one file a command.
+
+mod ask;
+mod eval;
+mod generate;
+mod model_options;
+mod render;
+mod train;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Watch a neural network reason about an image.
+#[derive(Parser)]
+#[command(name = "reasonscope", version)]
+enum Command {
+    /// Answer a question about an image, or a file of them
+    Ask(ask::Options),
+    /// Draw the scenes of a CLEVR scenes file
+    Render(render::Options),
+    /// Make a data set: scenes, images and questions
+    Generate(generate::Options),
+    /// Train the encoder or a reasoner
+    Train(train::Options),
+    /// Measure the encoder or a reasoner
+    Eval(eval::Options),
+}
+
+/// Runs the command that the process was started with.
+pub fn run_command_line() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Ask(options) => ask::run(&options),
+        Command::Render(options) => render::run(&options),
+        Command::Generate(options) => generate::run(&options),
+        Command::Train(options) => train::run(&options),
+        Command::Eval(options) => eval::run(&options),
+    };
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    // A reader that stops early, like `head`, needs no explanation.
+    if error.downcast_ref::<std::io::Error>().is_none_or(|io| io.kind() != ErrorKind::BrokenPipe) {
+        eprintln!("error: {error:#}");
+    }
+    ExitCode::FAILURE
+}

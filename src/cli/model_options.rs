@@ -1,0 +1,47 @@
+//! The options that choose a model, its weights and where it runs.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::{Args, ValueEnum};
+
+use crate::engine::{Backend, DEFAULT_MODEL, Engine, built_in_weights};
+use crate::files;
+
+#[derive(Args)]
+pub struct ModelOptions {
+    #[arg(long, default_value = DEFAULT_MODEL)]
+    model: String,
+    /// Where to run it [default: a hardware GPU if there is one, else the CPU]
+    #[arg(long)]
+    backend: Option<BackendName>,
+    /// Weights to use in place of the built-in encoder's or model's; may be given twice
+    #[arg(long, value_name = "FILE")]
+    weights: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum BackendName {
+    Gpu,
+    Cpu,
+}
+
+impl ModelOptions {
+    pub fn engine(&self) -> Result<Engine> {
+        let mut weights = built_in_weights(&self.model)?;
+        for path in &self.weights {
+            let given = files::read_weights(path)?;
+            let name = given.provenance.model.clone();
+            let replaced = weights.iter_mut().find(|built_in| built_in.provenance.model == name);
+            *replaced.with_context(|| {
+                format!("{} holds {name:?}, which {} does not use", path.display(), self.model)
+            })? = given;
+        }
+        let backend = match self.backend {
+            None => Backend::Auto,
+            Some(BackendName::Gpu) => Backend::Gpu,
+            Some(BackendName::Cpu) => Backend::Cpu,
+        };
+        pollster::block_on(Engine::with_weights(&weights, backend))
+    }
+}

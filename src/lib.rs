@@ -1,0 +1,46 @@
+//! Watch a neural network reason about an image.
+//!
+//! ```no_run
+//! use reasonscope::{Backend, Engine, Picture};
+//!
+//! # async fn example() -> anyhow::Result<()> {
+//! let engine = Engine::new("snmn-caps", Backend::Auto).await?;
+//! let sight = engine.see(&Picture::decode(&std::fs::read("scene.png")?)?).await?;
+//! let trace = engine.ask(&sight, "What color is the cube?").await?;
+//! println!("{}", trace.answer);
+//! # Ok(())
+//! # }
+//! ```
+
+#![warn(missing_docs)]
+// The page and the library use only part of `world` and `models`. The rest is for training.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+#[cfg(feature = "cli")]
+mod cli;
+mod engine;
+#[cfg(feature = "cli")]
+mod evaluate;
+#[cfg(feature = "cli")]
+mod files;
+mod gpu;
+mod grounding;
+mod input;
+mod models;
+mod trace;
+#[cfg(feature = "cli")]
+mod train;
+#[cfg(feature = "web")]
+mod web;
+mod world;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use cli::run_command_line;
+pub use engine::{Backend, Engine, Sight};
+pub use input::picture::Picture;
+pub use trace::{Step, Trace, Warning};
+#[cfg(feature = "web")]
+#[doc(hidden)]
+pub use web::run_page;
+pub use world::bounds::Bounds;

@@ -1,0 +1,23 @@
+//! The page. [`session`] does the work and the other files show it; they meet in [`state::Page`].
+
+mod answer;
+mod app;
+mod gallery;
+mod images;
+mod link;
+mod overlay;
+mod question;
+mod session;
+mod stage;
+mod state;
+mod steps;
+mod under_the_hood;
+
+/// Takes over the document.
+pub fn run_page() {
+    console_error_panic_hook::set_once();
+    if let Some(placeholder) = leptos::prelude::document().get_element_by_id("loading") {
+        placeholder.remove();
+    }
+    leptos::mount::mount_to_body(app::App);
+}

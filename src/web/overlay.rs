@@ -1,0 +1,57 @@
+//! Attention and boxes, drawn over an image as SVG in the image's own pixels.
+
+use leptos::prelude::*;
+
+use crate::trace::Step;
+use crate::world::bounds::Bounds;
+
+/// Fainter cells are not drawn.
+const FAINTEST: f32 = 0.02;
+/// The radius of the light around an attended cell, in cell widths.
+const LIGHT_RADIUS: f32 = 1.9;
+
+/// Dims the image except around the attended cells, and marks those cells. A cell is as bright as it
+/// is surely selected, so a step that selects nothing stays dark. `id` must be unique in the page.
+pub fn overlay(
+    id: &str,
+    [width, height]: [u32; 2],
+    step: &Step,
+    predicted: &[Bounds],
+    truth: &[Bounds],
+) -> impl IntoView + use<> {
+    let cell_width = width as f32 / step.attention[0].len() as f32;
+    let cell_height = height as f32 / step.attention.len() as f32;
+    let mut cells = Vec::new();
+    for (row, weights) in step.attention.iter().enumerate() {
+        for (column, weight) in weights.iter().enumerate() {
+            let center = [(column as f32 + 0.5) * cell_width, (row as f32 + 0.5) * cell_height];
+            cells.push((center, (weight * step.selected).min(1.0)));
+        }
+    }
+    cells.retain(|(_, strength)| *strength > FAINTEST);
+
+    let glow = format!("url(#{id}-glow)");
+    let light = |&([x, y], strength): &([f32; 2], f32)| {
+        view! { <circle cx=x cy=y r=LIGHT_RADIUS * cell_width fill=glow.clone() opacity=strength /> }
+    };
+    let mark = |&([x, y], strength): &([f32; 2], f32)| {
+        view! { <circle class="cell" cx=x cy=y r=0.2 * cell_width opacity=strength /> }
+    };
+    let outline = |class: &'static str| move |&Bounds([x, y, width, height]): &Bounds| view! { <rect class=class x=x y=y width=width height=height /> };
+    view! {
+        <svg viewBox=format!("0 0 {width} {height}") aria-hidden="true">
+            <radialGradient id=format!("{id}-glow")>
+                <stop offset="0.55" stop-color="black" />
+                <stop offset="1" stop-color="black" stop-opacity="0" />
+            </radialGradient>
+            <mask id=format!("{id}-veil")>
+                <rect width=width height=height fill="white" />
+                {cells.iter().map(light).collect_view()}
+            </mask>
+            <rect class="veil" width=width height=height mask=format!("url(#{id}-veil)") />
+            {cells.iter().map(mark).collect_view()}
+            {predicted.iter().map(outline("predicted")).collect_view()}
+            {truth.iter().map(outline("true")).collect_view()}
+        </svg>
+    }
+}

@@ -1,0 +1,72 @@
+//! Where the network runs, and the raw material for those who want to check it.
+
+use leptos::prelude::*;
+
+use super::state::{Page, Request, Runner};
+use crate::engine::{Backend, TOLERANCE};
+
+#[component]
+pub fn BackendSwitch(page: Page) -> impl IntoView {
+    let in_use = move || match page.runner.get() {
+        Runner::Loading => None,
+        Runner::Gpu { .. } => Some(Backend::Gpu),
+        Runner::Cpu { .. } => Some(Backend::Cpu),
+    };
+    let choice = move |backend: Backend, name: &'static str| {
+        view! {
+            <button aria-pressed=move || (in_use() == Some(backend)).to_string() on:click=move |_| page.request(Request::Use(backend))>
+                {name}
+            </button>
+        }
+    };
+    let status = move || match page.runner.get() {
+        Runner::Loading => "Starting…".to_owned(),
+        Runner::Gpu { .. } => "SNMN-Caps, running on WebGPU".to_owned(),
+        Runner::Cpu { because: None } => "SNMN-Caps, running on the CPU".to_owned(),
+        Runner::Cpu { because: Some(reason) } => format!("Running on the CPU: {reason}"),
+    };
+    view! {
+        <div class="backend">
+            <span data-testid="backend">{status}</span>
+            <div role="group" aria-label="Run on">{choice(Backend::Gpu, "WebGPU")} {choice(Backend::Cpu, "CPU")}</div>
+        </div>
+    }
+}
+
+#[component]
+pub fn UnderTheHood(page: Page) -> impl IntoView {
+    let trace = move || serde_json::to_string(&page.outcome.get()?.trace).ok();
+    let adapter = move || match page.runner.get() {
+        Runner::Gpu { adapter } if adapter.is_empty() => Some("this GPU".to_owned()),
+        Runner::Gpu { adapter } => Some(adapter),
+        _ => None,
+    };
+    let row = |(check, difference): (&'static str, f32)| {
+        let verdict = if difference < TOLERANCE { "agrees" } else { "differs" };
+        view! { <tr><th>{check}</th><td>{format!("{difference:.1e}")}</td><td>{verdict}</td></tr> }
+    };
+
+    view! {
+        <footer>
+            <p>
+                "The network is SNMN-Caps (Khan et al., 2021), and it runs on this device. It was trained on "
+                "rendered scenes of cubes, spheres and cylinders and knows no other world. It learned from "
+                "answers, module sequences and the phrases that go with them, and was never shown a box."
+            </p>
+            <details>
+                <summary>"This answer as JSON"</summary>
+                <pre data-testid="trace" tabindex="0">{trace}</pre>
+            </details>
+            <details>
+                <summary>"Check the shaders"</summary>
+                <p>"Runs every WGSL kernel beside its twin on the CPU, and lists the largest differences."</p>
+                <button disabled=move || adapter().is_none() on:click=move |_| page.request(Request::CheckShaders)>
+                    {move || adapter().map_or("Needs WebGPU".to_owned(), |adapter| format!("Run on {adapter}"))}
+                </button>
+                <table data-testid="shader-check">
+                    <tbody>{move || page.shader_check.get().map(|checks| checks.into_iter().map(row).collect_view())}</tbody>
+                </table>
+            </details>
+        </footer>
+    }
+}
