@@ -1,0 +1,111 @@
+// What the page does, whichever backend it runs on.
+
+import assert from "node:assert/strict";
+import { describe, it } from "node:test";
+import { gzipSync } from "node:zlib";
+import { answerTo, ask, cubeScene, site, upload } from "./harness.js";
+
+describe("the page", () => {
+  const open = site({ webgpu: false });
+  const alert = (page) => page.getByRole("alert").textContent();
+  const shownStep = (page) => page.getByTestId("step-detail").locator("h2").textContent();
+
+  it("downloads under 3 MB gzipped before the first answer, all from its own host", async (test) => {
+    const responses = [];
+    const page = await open(test, { prepare: (page) => page.on("response", (response) => responses.push(response)) });
+    await answerTo(page);
+    const downloads = responses.filter((response) => !response.url().startsWith("blob:"));
+    assert.ok(downloads.every((response) => new URL(response.url()).origin === new URL(page.url()).origin));
+    const files = await Promise.all(downloads.map(async (response) => (await fetch(response.url())).arrayBuffer()));
+    const bytes = files.reduce((sum, file) => sum + gzipSync(file).length, 0);
+    test.diagnostic(`${bytes} bytes gzipped`);
+    assert.ok(bytes > 1e6 && bytes < 3e6);
+  });
+
+  it("shows true boxes only where the scene and the question are known", async (test) => {
+    const page = await open(test);
+    const boxes = (kind) => page.locator(`.stage svg rect.${kind}`).count();
+    await ask(page, "how many SHINY objects are there");
+    assert.equal(await answerTo(page, "how many SHINY objects are there"), "4");
+    assert.deepEqual([await boxes("predicted"), await boxes("true")], [4, 4]);
+    await ask(page, "How many cubes are there?");
+    await answerTo(page, "How many cubes are there?");
+    assert.deepEqual([await boxes("predicted"), await boxes("true")], [2, 0]);
+  });
+
+  it("goes through the steps by click, by arrow key and by playing", async (test) => {
+    const page = await open(test);
+    await answerTo(page);
+    assert.equal(await shownStep(page), "4answer");
+    await page.getByTestId("step").first().click();
+    assert.equal(await shownStep(page), "1find");
+    await page.keyboard.press("ArrowRight");
+    assert.equal(await shownStep(page), "2transform");
+    await page.getByRole("button", { name: "Play" }).click();
+    await page.getByTestId("step-detail").getByText("answer", { exact: false }).first().waitFor();
+    await page.getByRole("button", { name: "Play" }).waitFor();
+    assert.equal(await shownStep(page), "4answer");
+  });
+
+  it("keeps its state in the address", async (test) => {
+    const page = await open(test, { query: "?model=snmn-caps" });
+    const question = "Is the <b>cube</b> red & large?";
+    await page.getByRole("button", { name: "Scene 6" }).click();
+    await ask(page, question);
+    const answer = await answerTo(page, question);
+    await page.getByTestId("step").first().click();
+    await page.reload();
+    assert.equal(await answerTo(page, question), answer);
+    assert.match(await shownStep(page), /^1/);
+    assert.equal(await page.getByRole("textbox", { name: "Question" }).inputValue(), question);
+    assert.equal(await page.getByRole("button", { name: "Scene 6" }).getAttribute("aria-pressed"), "true");
+  });
+
+  for (const [query, cause] of [["?scene=99", /gallery/], ["?scene=upload", /uploaded/], ["?model=gpt", /no model called/]]) {
+    it(`opens ${query} on the default view, with a message`, async (test) => {
+      const page = await open(test, { query });
+      assert.equal(await answerTo(page), "yellow");
+      assert.match(await alert(page), cause);
+    });
+  }
+
+  for (const way of ["drop", "paste"]) {
+    it(`takes an image by ${way}`, async (test) => {
+      const page = await open(test, { query: "?q=What color is the large cube?" });
+      await answerTo(page);
+      const send = ([way, bytes]) => {
+        const data = new DataTransfer();
+        data.items.add(new File([new Uint8Array(bytes)], "scene.png"));
+        const event = way === "drop" ? new DragEvent(way, { dataTransfer: data, bubbles: true }) : new ClipboardEvent(way, { clipboardData: data, bubbles: true });
+        document.body.dispatchEvent(event);
+      };
+      await page.evaluate(send, [way, [...cubeScene("purple")]]);
+      assert.equal(await answerTo(page), "purple");
+    });
+  }
+
+  it("keeps the last good result after an unreadable image or an empty question", async (test) => {
+    const page = await open(test);
+    await answerTo(page);
+    await upload(page, Buffer.from("not a picture"), "notes.png");
+    assert.match(await alert(page), /notes\.png.*not an image/);
+    assert.equal(await answerTo(page), "yellow");
+    await ask(page, "  ? ");
+    assert.equal(await answerTo(page), "yellow");
+    assert.match(await alert(page), /question is empty/);
+    assert.equal(await page.getByTestId("step").count(), 4);
+  });
+
+  it("names damaged weights, and recovers once they are whole", async (test) => {
+    const damage = async (route) => {
+      const body = await (await route.fetch()).body();
+      body[body.length - 9] ^= 1;
+      await route.fulfill({ body });
+    };
+    const page = await open(test, { prepare: (page) => page.route("**/snmn-caps.safetensors", damage, { times: 1 }) });
+    assert.match(await alert(page), /snmn-caps\.safetensors: the weights file is damaged/);
+    await ask(page, "Is there a cube?");
+    assert.equal(await answerTo(page), "yes");
+    assert.equal(await page.getByRole("alert").count(), 0);
+  });
+});

@@ -1,0 +1,55 @@
+//! The accuracy floors on original CLEVR data. Run with `--ignored` and `REASONSCOPE_CHECK_SET`
+//! naming a folder laid out as docs/results.md says; `./run test` does so when it is set.
+
+mod common;
+
+use common::Folder;
+
+/// Runs `eval` with each flag's file taken from the check set, and checks each measure's floor.
+fn expect(files: &[(&str, &str)], floors: &[(&str, f64)]) {
+    let root = std::env::var("REASONSCOPE_CHECK_SET").expect("REASONSCOPE_CHECK_SET");
+    let flags: Vec<_> =
+        files.iter().map(|(flag, file)| format!("--{flag}={root}/clevr/{file}")).collect();
+    let arguments: Vec<&str> =
+        ["eval"].into_iter().chain(flags.iter().map(String::as_str)).collect();
+    let report = Folder::new().json(&arguments);
+    for (measure, floor) in floors {
+        let percent = report[measure]["percent"].as_f64().unwrap();
+        assert!(percent >= *floor, "{measure}: {percent:.1} is under {floor}");
+    }
+}
+
+#[test]
+#[ignore = "needs the check set"]
+fn questions_on_original_images() {
+    let files = [("scenes", "scenes.json"), ("images", "images"), ("questions", "questions.json")];
+    expect(&files, &[("accuracy", 97.0), ("executor agrees with the file", 100.0)]);
+}
+
+#[test]
+#[ignore = "needs the check set"]
+fn clevrs_own_wording() {
+    let files =
+        [("scenes", "wording/val_scenes.json"), ("questions", "wording/val_questions.json")];
+    expect(&files, &[("accuracy", 96.0)]);
+}
+
+#[test]
+#[ignore = "needs the check set"]
+fn peoples_wording() {
+    let files =
+        [("scenes", "wording/train_scenes.json"), ("questions", "wording/humans_check.json")];
+    expect(&files, &[("accuracy", 60.0)]);
+}
+
+#[test]
+#[ignore = "needs the check set"]
+fn the_encoder_on_original_images() {
+    let floors = [
+        ("every count right", 90.0),
+        ("every count right, JPEG 80", 85.0),
+        ("every count right, 5% crop", 85.0),
+        ("object box F1", 97.0),
+    ];
+    expect(&[("scenes", "scenes.json"), ("images", "images")], &floors);
+}

@@ -1,0 +1,177 @@
+//! `ask`, `render`, `generate` and `eval`, with the built-in weights.
+
+mod common;
+
+use common::{Folder, GALLERY};
+use serde_json::{Value, json};
+
+const CUBE_QUESTION: &str = "What color is the cube to the right of the red cylinder?";
+
+fn with_gallery() -> Folder {
+    let folder = Folder::new();
+    folder.succeed(&["render", GALLERY, "--out", "."]);
+    folder
+}
+
+fn numbers(array: &Value) -> Vec<f64> {
+    match array {
+        Value::Array(items) => items.iter().flat_map(numbers).collect(),
+        number => vec![number.as_f64().unwrap()],
+    }
+}
+
+#[test]
+fn a_trace_has_its_documented_shape_on_both_backends() {
+    let folder = with_gallery();
+    for backend in ["cpu", "gpu"] {
+        let trace = folder.json(&["ask", "gallery_1.png", CUBE_QUESTION, "--backend", backend]);
+        assert_eq!((&trace["model"], &trace["answer"]), (&json!("snmn-caps"), &json!("yellow")));
+        assert_eq!(trace["confidence"], trace["scores"]["yellow"]);
+        assert_eq!(trace["warnings"], json!([]));
+        assert_eq!(trace["boxes"].as_array().unwrap().len(), 1);
+
+        let steps = trace["steps"].as_array().unwrap();
+        let modules: Vec<_> = steps.iter().map(|step| step["module"].as_str().unwrap()).collect();
+        assert_eq!(
+            modules,
+            [&["find", "transform", "filter", "answer"][..], &["no-op"; 5]].concat()
+        );
+        for step in steps {
+            let [words, cells] = ["word_attention", "attention"].map(|field| numbers(&step[field]));
+            assert_eq!((words.len(), cells.len()), (trace["words"].as_array().unwrap().len(), 150));
+            assert!(
+                [words, cells]
+                    .iter()
+                    .all(|weights| (weights.iter().sum::<f64>() - 1.0).abs() < 1e-3)
+            );
+        }
+    }
+}
+
+#[test]
+fn the_answer_depends_on_the_image() {
+    let folder = with_gallery();
+    let answer = |image| folder.succeed(&["ask", image, "What color is the leftmost thing?"]);
+    assert!(answer("gallery_1.png").starts_with("cyan\n"));
+    assert!(answer("gallery_2.png").starts_with("purple\n"));
+}
+
+#[test]
+fn boxes_are_in_the_input_images_pixels() {
+    let folder = with_gallery();
+    let large = image::open(folder.path("gallery_1.png")).unwrap().resize(
+        1440,
+        960,
+        image::imageops::Lanczos3,
+    );
+    large.save(folder.path("large.jpg")).unwrap();
+    let [small, large] = ["gallery_1.png", "large.jpg"]
+        .map(|image| numbers(&folder.json(&["ask", image, CUBE_QUESTION])["boxes"]));
+    assert_eq!(large.len(), 4);
+    assert!(small.iter().zip(&large).all(|(small, large)| (3.0 * small - large).abs() <= 12.0));
+}
+
+#[test]
+fn nothing_is_boxed_when_there_is_no_such_thing() {
+    let folder = with_gallery();
+    for (question, answer) in
+        [("How many green cubes are there?", "0"), ("Is there a green cube?", "no")]
+    {
+        let trace = folder.json(&["ask", "gallery_1.png", question]);
+        assert_eq!((&trace["answer"], &trace["boxes"]), (&json!(answer), &json!([])));
+    }
+}
+
+#[test]
+fn unknown_words_and_empty_images_are_flagged() {
+    let folder = Folder::new();
+    image::RgbImage::from_pixel(1, 1, [120; 3].into()).save(folder.path("blank.png")).unwrap();
+    let warnings = &folder.json(&["ask", "blank.png", "How many giraffes are there?"])["warnings"];
+    assert_eq!([&warnings[0]["kind"], &warnings[1]["kind"]], ["unknown-word", "no-objects"]);
+    assert!(warnings[0]["message"].as_str().unwrap().contains("giraffes"));
+}
+
+#[test]
+fn a_batch_goes_on_past_bad_requests() {
+    let folder = with_gallery();
+    let good = json!({"image": "gallery_1.png", "question": CUBE_QUESTION, "task": "answer"});
+    let missing = json!({"image": "nowhere.png", "question": CUBE_QUESTION});
+    let wordless = json!({"image": "gallery_1.png", "question": "?"});
+    // As a Windows editor saves it.
+    folder.write(
+        "batch.jsonl",
+        format!("\u{feff}{good}\r\n{missing}\r\nnonsense\r\n{wordless}\r\n{good}\r\n\r\n"),
+    );
+
+    let finished = folder.run(&["ask", "--batch", "batch.jsonl"]);
+    let replies: Vec<Value> =
+        finished.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!((finished.code, replies.len()), (Some(1), 5));
+    assert_eq!(replies[0]["answer"], "yellow");
+    assert_eq!(replies[0], replies[4]);
+    for (reply, cause) in replies[1..].iter().zip(["nowhere.png", "line 3", "no words"]) {
+        assert!(reply["error"].as_str().unwrap().contains(cause), "{reply}");
+    }
+}
+
+#[test]
+fn bad_input_gets_a_message_that_names_the_cause() {
+    let folder = with_gallery();
+    folder.write("cut.png", &folder.read("gallery_1.png")[..900]);
+    folder.write("cut.safetensors", &include_bytes!("../weights/snmn-caps.safetensors")[..90_000]);
+    folder.fail(&["ask", "cut.png", "Is it red?"], "cut.png: the image is damaged");
+    folder.fail(&["ask", GALLERY, "Is it red?"], "not an image");
+    folder.fail(&["ask", "gallery_1.png", " "], "no words");
+    folder
+        .fail(&["ask", "gallery_1.png", "Is it red?", "--model", "gpt"], "no model called \"gpt\"");
+    folder.fail(&["ask", "gallery_1.png", "the cube", "--task", "refer"], "referring expressions");
+    folder.fail(
+        &["ask", "gallery_1.png", "Is it red?", "--weights", "cut.safetensors"],
+        "weights file is damaged",
+    );
+}
+
+#[test]
+fn render_writes_only_into_its_folder() {
+    let folder = Folder::new();
+    let scenes =
+        |name: &str| json!({"scenes": [{"image_filename": name, "objects": []}]}).to_string();
+    folder.write("scenes.json", scenes("../outside.png"));
+    folder.fail(&["render", "scenes.json", "--out", "out"], "without folders");
+    folder.write("scenes.json", scenes("empty.png"));
+    folder.succeed(&["render", "scenes.json", "--out", "out"]);
+    assert_eq!(image::image_dimensions(folder.path("out/empty.png")).unwrap(), (480, 320));
+}
+
+#[test]
+fn the_gallerys_stated_answers_are_true_and_the_model_gives_them() {
+    let report = Folder::new().json(&["eval", "--scenes", GALLERY, "--questions", GALLERY]);
+    assert_eq!(report["executor agrees with the file"]["percent"], 100.0);
+    assert_eq!(report["accuracy"]["percent"], 100.0);
+}
+
+#[test]
+fn a_seed_gives_one_data_set_and_the_model_does_well_on_it() {
+    let folder = Folder::new();
+    for out in ["first", "second"] {
+        folder.succeed(&["generate", "--out", out, "--scenes", "40", "--seed", "99"]);
+    }
+    for file in ["scenes.json", "questions.json", "images/scene_000039.png"] {
+        assert!(
+            folder.read(&format!("first/{file}")) == folder.read(&format!("second/{file}")),
+            "{file}"
+        );
+    }
+    let report = folder.json(&[
+        "eval",
+        "--scenes",
+        "first/scenes.json",
+        "--images",
+        "first/images",
+        "--questions",
+        "first/questions.json",
+    ]);
+    assert_eq!(report["executor agrees with the file"], json!({"percent": 100.0, "of": 400}));
+    assert!(report["accuracy"]["percent"].as_f64().unwrap() > 95.0, "{report}");
+    assert!(report["evidence box F1"]["percent"].as_f64().unwrap() > 90.0, "{report}");
+}

@@ -1,0 +1,112 @@
+//! `train`, for a few steps on a few scenes.
+
+mod common;
+
+use common::{Folder, provenance};
+
+fn with_data() -> Folder {
+    let folder = Folder::new();
+    folder.succeed(&["generate", "--out", "data", "--scenes", "6", "--width", "288"]);
+    folder
+}
+
+/// Returns the last progress line.
+fn train(folder: &Folder, model: &str, out: &str, more: &[&str]) -> String {
+    let finished = folder.run(&[&["train", model, "--data", "data", "--out", out], more].concat());
+    assert_eq!(finished.code, Some(0), "{}", finished.stderr);
+    finished.stderr.lines().rfind(|line| line.starts_with("step ")).unwrap().to_owned()
+}
+
+fn figure(progress_line: &str, name: &str) -> f32 {
+    let mut figures =
+        progress_line.split([',', ':']).filter_map(|part| part.trim().rsplit_once(' '));
+    figures.find(|(found, _)| *found == name).unwrap().1.parse().unwrap()
+}
+
+#[test]
+fn a_resumed_run_ends_with_the_same_weights_as_an_unbroken_one() {
+    let folder = with_data();
+    for model in ["encoder", "snmn-caps"] {
+        train(&folder, model, "whole", &["--steps", "4"]);
+        train(&folder, model, "broken", &["--steps", "4", "--stop-at", "2"]);
+        let weights = |run: &str| folder.read(&format!("{run}/{model}.safetensors"));
+        assert!(weights("whole") != weights("broken"));
+        train(&folder, model, "broken", &["--steps", "4"]);
+        assert!(weights("whole") == weights("broken"), "{model}");
+    }
+}
+
+#[test]
+fn weights_record_how_they_were_made_and_can_be_asked() {
+    let folder = with_data();
+    train(
+        &folder,
+        "snmn-caps",
+        "run",
+        &["--steps", "3", "--seed", "5", "--capsules", "16", "--no-hints"],
+    );
+    let made = provenance(&folder.read("run/snmn-caps.safetensors"));
+    assert_eq!(
+        [&made["format"], &made["seed"], &made["questions_seen"], &made["recipe"]["steps"]],
+        [1, 5, 3 * 128, 3]
+    );
+
+    let [cpu, gpu] = ["cpu", "gpu"].map(|backend| {
+        folder.json(&[
+            "ask",
+            "data/images/scene_000000.png",
+            "Is it red?",
+            "--weights",
+            "run/snmn-caps.safetensors",
+            "--backend",
+            backend,
+        ])
+    });
+    assert!(
+        (cpu["confidence"].as_f64().unwrap() - gpu["confidence"].as_f64().unwrap()).abs() < 1e-3
+    );
+    assert!(cpu["confidence"].as_f64().unwrap() < 0.5, "three steps cannot make it sure");
+}
+
+#[test]
+fn losses_fall() {
+    let folder = with_data();
+    for (model, loss) in [("encoder", "counts"), ("snmn-caps", "layout")] {
+        let first = figure(&train(&folder, model, "run", &["--stop-at", "2"]), loss);
+        train(&folder, model, "run", &["--stop-at", "50"]);
+        let later = figure(&train(&folder, model, "run", &["--stop-at", "52"]), loss);
+        assert!(later < 0.8 * first, "{model}: {first} -> {later}");
+    }
+}
+
+#[test]
+fn a_checkpoint_of_another_run_or_a_damaged_one_is_refused() {
+    let folder = with_data();
+    let command = ["train", "encoder", "--data", "data", "--out", "run", "--steps", "1"];
+    folder.succeed(&command);
+    folder.fail(&[&command[..], &["--seed", "2"]].concat(), "made with other options");
+    folder.write("run/encoder.checkpoint", &folder.read("run/encoder.checkpoint")[..5000]);
+    folder.fail(&command, "damaged");
+}
+
+#[cfg(feature = "gpu-training")]
+#[test]
+fn steps_on_the_gpu_match_the_cpus() {
+    let folder = with_data();
+    for (model, losses) in [
+        ("encoder", ["counts", "anchor", "gradient"]),
+        ("snmn-caps", ["answer", "layout", "gradient"]),
+    ] {
+        // Each step is reported alone, and all but the first follow updates made on that device.
+        for step in ["1", "2", "3"] {
+            let options = |device| ["--rate", "0.03", "--stop-at", step, "--device", device];
+            let [cpu, gpu] =
+                ["cpu", "gpu"].map(|device| train(&folder, model, device, &options(device)));
+            for loss in losses {
+                let [cpu, gpu] = [&cpu, &gpu].map(|line| figure(line, loss));
+                println!("{model}, step {step}, {loss}: {cpu} on the CPU, {gpu} on the GPU");
+                assert!((cpu - gpu).abs() < 2e-3 * cpu.abs());
+            }
+        }
+    }
+}
