@@ -11,6 +11,8 @@ use crate::world::bounds::Bounds;
 const LARGE_RADIUS: f32 = 8.2;
 /// How fast perspective enlarges things from the image's middle to its bottom edge.
 const PERSPECTIVE: f32 = 0.565;
+/// Below a half, because a peak nearby already vouches for the colour.
+const MIN_CLAIM: f32 = 0.3;
 /// A peak may lie anywhere on its object, so it first drifts to the middle of its region.
 const RECENTERING_ROUNDS: usize = 3;
 
@@ -43,7 +45,7 @@ fn share_out_mask(objects: &mut [FoundObject], mask: &[f32]) {
     for (cell, colors) in mask.chunks(COLORS).enumerate() {
         let (column, row) = ((cell % MASK.columns) as u32, (cell / MASK.columns) as u32);
         let claims =
-            objects.iter_mut().filter(|object| colors[object.color()] > 0.5).map(|object| {
+            objects.iter_mut().filter(|object| colors[object.color()] > MIN_CLAIM).map(|object| {
                 (object.center.distance(middle_of((column, row))) / object.reach(), object)
             });
         let nearest =

@@ -73,7 +73,7 @@ fn against_truth(outcome: &Outcome) -> impl IntoView + use<> {
                     "✓ Right, with nothing to point at".to_owned()
                 }
                 BoxScore { matched, predicted, expected } => {
-                    format!("✓ Right; {matched} of {} boxes match", predicted.max(expected))
+                    format!("✓ Right. Boxes that match: {matched} of {}", predicted.max(expected))
                 }
             },
         ),

@@ -8,7 +8,9 @@ use crate::world::bounds::Bounds;
 /// Fainter cells are not drawn.
 const FAINTEST: f32 = 0.02;
 /// The radius of the light around an attended cell, in cell widths.
-const LIGHT_RADIUS: f32 = 1.9;
+const LIGHT_RADIUS: f32 = 2.1;
+/// Its strength at each share of that radius.
+const LIGHT_PROFILE: [(f32, f32); 2] = [(0.5, 1.0), (1.0, 0.0)];
 
 /// Dims the image except around the attended cells, and marks those cells. A cell is as bright as it
 /// is surely selected, so a step that selects nothing stays dark. `id` must be unique in the page.
@@ -35,14 +37,13 @@ pub fn overlay(
         view! { <circle cx=x cy=y r=LIGHT_RADIUS * cell_width fill=glow.clone() opacity=strength /> }
     };
     let mark = |&([x, y], strength): &([f32; 2], f32)| {
-        view! { <circle class="cell" cx=x cy=y r=0.2 * cell_width opacity=strength /> }
+        view! { <circle class="cell" cx=x cy=y r=0.16 * cell_width opacity=strength /> }
     };
     let outline = |class: &'static str| move |&Bounds([x, y, width, height]): &Bounds| view! { <rect class=class x=x y=y width=width height=height /> };
     view! {
         <svg viewBox=format!("0 0 {width} {height}") aria-hidden="true">
             <radialGradient id=format!("{id}-glow")>
-                <stop offset="0.55" stop-color="black" />
-                <stop offset="1" stop-color="black" stop-opacity="0" />
+                {LIGHT_PROFILE.map(|(at, strength)| view! { <stop offset=at stop-opacity=strength /> })}
             </radialGradient>
             <mask id=format!("{id}-veil")>
                 <rect width=width height=height fill="white" />

@@ -139,6 +139,8 @@ impl<'a> Writer<'a, '_> {
             }
             ("<value>", _, Function::All(value)) => self.property(value, root, Number::One),
             ("<values>", _, Function::All(value)) => self.property(value, root, Number::Many),
+            // In "is it red?" the value alone says what to check.
+            (word, _, Function::All(_)) => self.words.push((word, None)),
             (word, ..) => self.words.push((word, Some(root))),
         }
     }
