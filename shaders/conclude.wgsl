@@ -70,7 +70,8 @@ fn compare(thread: u32) -> f32 {
     load_probe(thread, 1u);
     let first = look_at(thread, STEPS, COMPARE_SUBJECT);
     let difference = first - look_at(thread, STEPS - 1u, COMPARE_SUBJECT);
-    let code = vec3f(exceeds(difference, -0.5), exceeds(difference, 0.5), difference / (abs(difference) + 2.0));
+    let size = difference / (abs(difference) + 2.0);
+    let code = vec3f(exceeds(difference, -0.5), exceeds(difference, 0.5), size);
     return remember(thread, 1u, COMPARE_MEMORY, code[min(thread, 2u)]);
 }
 

@@ -4,12 +4,6 @@
 // The last two queries are Answer's and Compare's: each step's, weighted by how much it chose them.
 // One workgroup, since each step reads the query of the step before.
 
-struct Question {
-    words: u32,
-    tokens: array<u32, MAX_WORDS>,
-}
-
-@group(0) @binding(1) var<storage, read> question: Question;
 @group(0) @binding(2) var<storage, read> states: array<f32>;
 @group(0) @binding(3) var<storage, read> summary: array<f32>;
 @group(0) @binding(4) var<storage, read_write> module_weights: array<f32>;
@@ -85,7 +79,7 @@ fn main(@builtin(local_invocation_index) thread: u32) {
         if thread < EMBEDDING {
             query = 0.0;
             for (var word = 0u; word < question.words; word++) {
-                query += sh_attention[word] * weights[EMBEDDINGS + question.tokens[word] * EMBEDDING + thread];
+                query += sh_attention[word] * embedding(word, thread);
             }
             queries[step * EMBEDDING + thread] = query;
             let chosen = vec2f(sh_modules[ANSWER], sh_modules[COMPARE]);

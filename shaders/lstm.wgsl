@@ -2,12 +2,6 @@
 // question -> states: [words, 2 × HIDDEN], summary: [2 × HIDDEN]
 // One workgroup per direction. Each thread computes one of the 4 × HIDDEN gate values.
 
-struct Question {
-    words: u32,
-    tokens: array<u32, MAX_WORDS>,
-}
-
-@group(0) @binding(1) var<storage, read> question: Question;
 @group(0) @binding(2) var<storage, read_write> states: array<f32>;
 @group(0) @binding(3) var<storage, read_write> summary: array<f32>;
 
@@ -30,7 +24,7 @@ fn main(@builtin(workgroup_id) direction: vec3u, @builtin(local_invocation_index
     for (var time = 0u; time < question.words; time++) {
         let word = select(time, question.words - 1u - time, backwards);
         if thread < EMBEDDING {
-            sh_input[thread] = weights[EMBEDDINGS + question.tokens[word] * EMBEDDING + thread];
+            sh_input[thread] = embedding(word, thread);
         }
         workgroupBarrier();
 

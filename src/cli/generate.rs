@@ -37,6 +37,9 @@ pub struct Options {
     /// Draw 1 to 10 objects, more often many, in place of CLEVR's even 3 to 10
     #[arg(long)]
     crowded: bool,
+    /// Put this many objects in every scene. More than 12 rarely fit
+    #[arg(long, conflicts_with = "crowded", value_parser = clap::value_parser!(u8).range(..=12))]
+    objects: Option<u8>,
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -48,7 +51,14 @@ pub fn run(options: &Options) -> Result<()> {
         indices.map(|index| make(options, index)).collect::<Result<_>>()?;
 
     let Options { seed, width, crowded, .. } = options;
-    let info = json!({ "format": FORMAT_VERSION, "seed": seed, "scenes": options.scenes, "width": width, "crowded": crowded });
+    let info = json!({
+        "format": FORMAT_VERSION,
+        "seed": seed,
+        "scenes": options.scenes,
+        "width": width,
+        "crowded": crowded,
+        "objects": options.objects,
+    });
     let questions = QuestionFile { info: info.clone(), questions: questions.concat() };
     files::write_atomically(&options.out.join("questions.json"), &serde_json::to_vec(&questions)?)?;
     files::write_atomically(
@@ -60,10 +70,10 @@ pub fn run(options: &Options) -> Result<()> {
 /// Draws one scene, saves its image, and makes up its questions.
 fn make(options: &Options, index: usize) -> Result<(SceneRecord, Vec<QuestionRecord>)> {
     let mut random = Random::new(options.seed, index as u64);
-    let objects = if options.crowded {
-        1 + random.below(10).max(random.below(10))
-    } else {
-        3 + random.below(8)
+    let objects = match options.objects {
+        Some(count) => count.into(),
+        None if options.crowded => 1 + random.below(10).max(random.below(10)),
+        None => 3 + random.below(8),
     };
     let scene = sample_scene(objects, &mut random);
     let name = format!("scene_{index:06}.png");

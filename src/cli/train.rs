@@ -22,8 +22,8 @@ use crate::train::trainer::{Run, train};
 
 const ENCODER_STEPS: usize = 18_000;
 const ENCODER_RATE: f64 = 0.003;
-const SNMN_STEPS: usize = 14_000;
-const SNMN_RATE: f64 = 0.003;
+const SNMN_STEPS: usize = 8_000;
+const SNMN_RATE: f64 = 0.004;
 
 #[derive(Args)]
 pub struct Options {
@@ -55,6 +55,9 @@ struct Common {
     rate: Option<f64>,
     #[arg(long, default_value_t = 1)]
     seed: u64,
+    /// Start from these weights, as a further stage of their training
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
     /// Pause after this step
     #[arg(long, value_name = "STEP")]
     stop_at: Option<usize>,
@@ -125,6 +128,7 @@ impl Common {
             steps,
             rate,
             stop_at: self.stop_at,
+            from: self.from.as_deref().map(files::read_weights).transpose()?,
             device: self.device()?.autodiff(),
         };
         let data = Dataset::open(&self.data)?;

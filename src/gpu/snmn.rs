@@ -16,7 +16,8 @@ use crate::models::snmn::stack::SLOTS;
 use crate::models::snmn::{Activations, Kind, LENSES, MODULES, STEPS, SnmnCaps, modules};
 use crate::world::program::ANSWERS;
 
-pub const WORKGROUP: &str = include_str!("../../shaders/shared/workgroup.wgsl");
+const QUESTION: &str = include_str!("../../shaders/shared/question.wgsl");
+const WORKGROUP: &str = include_str!("../../shaders/shared/workgroup.wgsl");
 const SELECTION: &str = include_str!("../../shaders/shared/selection.wgsl");
 
 /// A query for each step, then Answer's and Compare's.
@@ -82,13 +83,13 @@ impl Reasoner {
         let dispatches = vec![
             kernel(
                 "lstm",
-                &[include_str!("../../shaders/lstm.wgsl")],
+                &[QUESTION, include_str!("../../shaders/lstm.wgsl")],
                 &[question, states, summary],
                 2,
             ),
             kernel(
                 "controller",
-                &[include_str!("../../shaders/controller.wgsl")],
+                &[QUESTION, include_str!("../../shaders/controller.wgsl")],
                 &[question, states, summary, module_weights, word_attention, queries],
                 1,
             ),

@@ -56,6 +56,8 @@ pub struct Run<'a> {
     pub folder: &'a Path,
     pub steps: usize,
     pub rate: f64,
+    /// An earlier stage to start from, in place of random weights.
+    pub from: Option<Weights>,
     /// Pause after this step.
     pub stop_at: Option<usize>,
     pub device: Device,
@@ -72,6 +74,14 @@ pub fn train<T: Task>(
     files::create_folder(run.folder)?;
     let checkpoint_path = run.folder.join(format!("{}.checkpoint", provenance.model));
     let weights_path = run.folder.join(format!("{}.safetensors", provenance.model));
+    if let Some(earlier) = &run.from {
+        earlier.expect_model(&provenance.model)?;
+        model = earlier.load_into(model)?;
+        provenance.recipe["from"] = serde_json::json!(earlier.provenance);
+        provenance.questions_seen = earlier.provenance.questions_seen;
+    }
+    // A later stage does not go through the early curriculum, or the same examples, again.
+    let earlier_steps = run.from.as_ref().map_or(0, |earlier| earlier.provenance.steps_done);
     let mut optimizer = optimizer(T::ADAM_PARAMETERS);
     if checkpoint_path.exists() {
         let checkpoint = files::read_weights(&checkpoint_path)?;
@@ -87,7 +97,7 @@ pub fn train<T: Task>(
     let mut saved_at = Instant::now();
     for step in provenance.steps_done..last_step {
         let (gradients, figures, questions) =
-            study(task, &model, step, provenance.seed, &run.device)?;
+            study(task, &model, earlier_steps + step, provenance.seed, &run.device)?;
         model = optimizer.step(run.rate * schedule(step, run.steps), model, gradients);
         provenance.steps_done = step + 1;
         provenance.questions_seen += questions as u64;

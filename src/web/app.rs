@@ -29,6 +29,9 @@ pub fn App() -> impl IntoView {
         }
     });
 
+    let notice =
+        move || page.notice.get().map(|text| view! { <p class="notice" role="alert">{text}</p> });
+
     view! {
         <header>
             <h1>"Reason" <span>"scope"</span></h1>
@@ -42,7 +45,7 @@ pub fn App() -> impl IntoView {
             </section>
             <section class="dialogue" aria-label="Ask and answer">
                 <QuestionForm page />
-                {move || page.notice.get().map(|notice| view! { <p class="notice" role="alert">{notice}</p> })}
+                {notice}
                 <AnswerCard page />
                 <StepDetail page />
             </section>
@@ -81,6 +84,6 @@ fn step_with_arrow_keys(page: Page) {
             "ArrowRight" => 1,
             _ => return,
         };
-        page.go_to_step(page.step.get().saturating_add_signed(by));
+        page.move_by(by);
     });
 }

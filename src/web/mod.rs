@@ -1,4 +1,4 @@
-//! The page. [`session`] does the work and the other files show it; they meet in [`state::Page`].
+//! The page. `session` does the work and the other files show it; they meet in `state::Page`.
 
 mod answer;
 mod app;

@@ -39,7 +39,11 @@ pub fn overlay(
     let mark = |&([x, y], strength): &([f32; 2], f32)| {
         view! { <circle class="cell" cx=x cy=y r=0.16 * cell_width opacity=strength /> }
     };
-    let outline = |class: &'static str| move |&Bounds([x, y, width, height]): &Bounds| view! { <rect class=class x=x y=y width=width height=height /> };
+    let outline = |class: &'static str| {
+        move |&Bounds([x, y, width, height]): &Bounds| {
+            view! { <rect class=class x=x y=y width=width height=height /> }
+        }
+    };
     view! {
         <svg viewBox=format!("0 0 {width} {height}") aria-hidden="true">
             <radialGradient id=format!("{id}-glow")>

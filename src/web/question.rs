@@ -42,7 +42,13 @@ pub fn QuestionForm(page: Page) -> impl IntoView {
     view! {
         <form on:submit=submit>
             <label for="question">"Question"</label>
-            <input id="question" type="text" autocomplete="off" placeholder="Ask about colors, shapes, sizes, materials and places" bind:value=page.draft />
+            <input
+                id="question"
+                type="text"
+                autocomplete="off"
+                placeholder="Ask about colors, shapes, sizes, materials and places"
+                bind:value=page.draft
+            />
             <button type="submit" class="primary">"Ask"</button>
         </form>
         <div class="suggestions" role="group" aria-label="Suggestions">{suggestions}</div>

@@ -114,6 +114,10 @@ impl Page {
         self.playing.set(false);
         self.step.set(step.min(self.last_step()));
     }
+
+    pub fn move_by(self, steps: isize) {
+        self.go_to_step(self.step.get().saturating_add_signed(steps));
+    }
 }
 
 pub fn percent(share: f32) -> String {

@@ -9,6 +9,8 @@ use super::state::{Outcome, Page};
 use crate::trace::Step;
 
 const PLAYBACK_PACE: Duration = Duration::from_millis(1500);
+const ABOUT_CAPSULES: &str = "Several capsules describe each cell of the image. \
+    The words decide how much each type of capsule counts.";
 
 #[component]
 pub fn StepStrip(page: Page) -> impl IntoView {
@@ -34,9 +36,11 @@ pub fn StepStrip(page: Page) -> impl IntoView {
             <div class="toolbar">
                 <h2>"How it got there"</h2>
                 <p>{idle_steps}</p>
-                <button aria-label="Previous step" on:click=move |_| page.go_to_step(page.step.get().saturating_sub(1))>"←"</button>
-                <button class="play" on:click=toggle_playback>{move || if page.playing.get() { "Pause" } else { "Play" }}</button>
-                <button aria-label="Next step" on:click=move |_| page.go_to_step(page.step.get() + 1)>"→"</button>
+                <button aria-label="Previous step" on:click=move |_| page.move_by(-1)>"←"</button>
+                <button class="play" on:click=toggle_playback>
+                    {move || if page.playing.get() { "Pause" } else { "Play" }}
+                </button>
+                <button aria-label="Next step" on:click=move |_| page.move_by(1)>"→"</button>
             </div>
             <ol>{cards}</ol>
         </section>
@@ -63,7 +67,11 @@ fn card(page: Page, outcome: &Outcome, index: usize) -> impl IntoView + use<> {
     let step = &outcome.trace.steps[index];
     view! {
         <li>
-            <button data-testid="step" aria-current=move || (page.step.get() == index).then_some("step") on:click=move |_| page.go_to_step(index)>
+            <button
+                data-testid="step"
+                aria-current=move || (page.step.get() == index).then_some("step")
+                on:click=move |_| page.go_to_step(index)
+            >
                 <span class="module"><b>{index + 1}</b> {step.module.clone()}</span>
                 <span class="frame">
                     <img src=outcome.image.url.clone() alt="" />
@@ -94,7 +102,7 @@ pub fn StepDetail(page: Page) -> impl IntoView {
                     <h3>"Words it reads"</h3>
                     {words(&outcome.trace.words, step, false)}
                 </div>
-                <div title="Each cell of the image is described by several capsules. The words decide how much each type of capsule counts.">
+                <div title=ABOUT_CAPSULES>
                     <h3>"Capsules it uses"</h3>
                     {capsule_mask(step)}
                 </div>
@@ -128,7 +136,8 @@ fn words(words: &[String], step: &Step, only_read: bool) -> impl IntoView + use<
         .map(|weight| (weight, if is_used { weight / strongest } else { 0.0 }));
     let shown = words.iter().zip(shares).filter(|(_, (_, share))| !only_read || *share > 0.12);
     let word = |(word, (weight, share)): (&String, (&f32, f32))| {
-        view! { <span style=format!("--share: {share}") title=format!("{:.0}% of the attention", 100.0 * weight)>{word.clone()}</span> " " }
+        let title = format!("{:.0}% of the attention", 100.0 * weight);
+        view! { <span style=format!("--share: {share}") title=title>{word.clone()}</span> " " }
     };
     view! { <span class="words">{shown.map(word).collect_view()}</span> }
 }
@@ -136,8 +145,10 @@ fn words(words: &[String], step: &Step, only_read: bool) -> impl IntoView + use<
 fn capsule_mask(step: &Step) -> impl IntoView + use<> {
     let strongest = step.capsule_mask.iter().copied().fold(0.0, f32::max);
     let bar = |(number, weight): (usize, &f32)| {
-        view! { <i style=format!("--share: {}", weight / strongest) title=format!("Capsule type {number}: {:.0}%", 100.0 * weight)></i> }
+        let title = format!("Capsule type {number}: {:.0}%", 100.0 * weight);
+        view! { <i style=format!("--share: {}", weight / strongest) title=title></i> }
     };
     let absent = step.capsule_mask.is_empty().then_some("needs no words or mask");
-    view! { <span class="capsules">{(1..).zip(&step.capsule_mask).map(bar).collect_view()} {absent}</span> }
+    let bars = (1..).zip(&step.capsule_mask).map(bar).collect_view();
+    view! { <span class="capsules">{bars} {absent}</span> }
 }

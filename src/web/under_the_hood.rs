@@ -14,7 +14,10 @@ pub fn BackendSwitch(page: Page) -> impl IntoView {
     };
     let choice = move |backend: Backend, name: &'static str| {
         view! {
-            <button aria-pressed=move || (in_use() == Some(backend)).to_string() on:click=move |_| page.request(Request::Use(backend))>
+            <button
+                aria-pressed=move || (in_use() == Some(backend)).to_string()
+                on:click=move |_| page.request(Request::Use(backend))
+            >
                 {name}
             </button>
         }
@@ -28,7 +31,9 @@ pub fn BackendSwitch(page: Page) -> impl IntoView {
     view! {
         <div class="backend">
             <span data-testid="backend">{status}</span>
-            <div role="group" aria-label="Run on">{choice(Backend::Gpu, "WebGPU")} {choice(Backend::Cpu, "CPU")}</div>
+            <div role="group" aria-label="Run on">
+                {choice(Backend::Gpu, "WebGPU")} {choice(Backend::Cpu, "CPU")}
+            </div>
         </div>
     }
 }
@@ -45,13 +50,14 @@ pub fn UnderTheHood(page: Page) -> impl IntoView {
         let verdict = if difference < TOLERANCE { "agrees" } else { "differs" };
         view! { <tr><th>{check}</th><td>{format!("{difference:.1e}")}</td><td>{verdict}</td></tr> }
     };
+    let rows = move || Some(page.shader_check.get()?.into_iter().map(row).collect_view());
 
     view! {
         <footer>
             <p>
                 "The network is SNMN-Caps (Khan et al., 2021), and it runs on this device. It was trained on "
                 "rendered scenes of cubes, spheres and cylinders and knows no other world. It learned from "
-                "answers, module sequences and the phrases that go with them, and was never shown a box."
+                "answers, and from each step's module, phrase and count. It was never shown a box."
             </p>
             <details>
                 <summary>"This answer as JSON"</summary>
@@ -60,12 +66,13 @@ pub fn UnderTheHood(page: Page) -> impl IntoView {
             <details>
                 <summary>"Check the shaders"</summary>
                 <p>"Runs every WGSL kernel beside its twin on the CPU, and lists the largest differences."</p>
-                <button disabled=move || adapter().is_none() on:click=move |_| page.request(Request::CheckShaders)>
-                    {move || adapter().map_or("Needs WebGPU".to_owned(), |adapter| format!("Run on {adapter}"))}
+                <button
+                    disabled=move || adapter().is_none()
+                    on:click=move |_| page.request(Request::CheckShaders)
+                >
+                    {move || adapter().map_or("Needs WebGPU".into(), |name| format!("Run on {name}"))}
                 </button>
-                <table data-testid="shader-check">
-                    <tbody>{move || page.shader_check.get().map(|checks| checks.into_iter().map(row).collect_view())}</tbody>
-                </table>
+                <table data-testid="shader-check"><tbody>{rows}</tbody></table>
             </details>
         </footer>
     }

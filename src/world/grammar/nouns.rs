@@ -289,16 +289,27 @@ fn relation_words(direction: Direction) -> &'static str {
 fn extreme_words(direction: Direction) -> &'static str {
     match direction {
         Direction::Left => {
-            "{{on|to} the [far|farthest] left|[the] {farthest|furthest|most|far} [to the] left|leftmost|to the left of all [of] the other objects}"
+            "{{on|to} the [far|farthest] left \
+             |[the] {farthest|furthest|most|far} [to the] left \
+             |leftmost \
+             |to the left of all [of] the other objects}"
         }
         Direction::Right => {
-            "{{on|to} the [far|farthest] right|[the] {farthest|furthest|most|far} [to the] right|rightmost|to the right of all [of] the other objects}"
+            "{{on|to} the [far|farthest] right \
+             |[the] {farthest|furthest|most|far} [to the] right \
+             |rightmost \
+             |to the right of all [of] the other objects}"
         }
         Direction::Front => {
-            "{in [the [very]] front|[the] {closest|nearest} [to {the camera|you|the front}]|{most|farthest} in front|in front of all the other objects}"
+            "{in [the [very]] front \
+             |[the] {closest|nearest} [to {the camera|you|the front}] \
+             |{most|farthest} in front \
+             |in front of all the other objects}"
         }
         Direction::Behind => {
-            "{in the [very] {back|rear}|[the] {farthest|furthest} [back|away|[away] from {the camera|you}|{in|to} the back]|behind all the others}"
+            "{in the [very] {back|rear} \
+             |[the] {farthest|furthest} [back|away|[away] from {the camera|you}|{in|to} the back] \
+             |behind all the others}"
         }
     }
 }

@@ -35,75 +35,124 @@ impl<'a> Writer<'a, '_> {
     fn pattern(&mut self, root: &Program, subject: &Noun) -> &'static str {
         let clause = subject.clause_function();
         let clause_is_verb = clause.is_some() && self.casual && self.random.chance(0.25);
+        let is_bare = subject.filters.is_empty();
         let lists_properties = subject.filters.len() > 1 && self.casual && self.random.chance(0.15);
         match (root.function, clause) {
             (Function::Count, None) if lists_properties => "how many [objects|things|of the objects] are <properties>",
             (Function::Exist, None) if lists_properties => "{are any [of the] objects|is anything} <properties>",
             (Function::Count, None) => self.style(
                 "{how many|what number of} <many> are there",
-                "{how many <many> [are there|are [there] {shown|pictured|present}|are visible|{can|do} you see|are there in total|are in the picture|appear]|what is the [total] number of <many>|count the <many>}",
+                "{how many <many> [are there|are [there] {shown|pictured|present}|are visible|{can|do} you see|are there in total|are in the picture|appear] \
+                 |what is the [total] number of <many> \
+                 |count the <many>}",
             ),
             (Function::Count, Some(Function::Same(_))) if self.random.chance(0.25) => {
                 "{how many|what number of} <heads> are there of <complement>"
             }
+            (Function::Count, Some(Function::Union)) if is_bare && self.casual && self.random.chance(0.6) => {
+                "how many <either> {and|and|or} <or> [are there]"
+            }
             (Function::Count, Some(_)) => self.style(
                 "{how many|what number of} <heads> <are>",
-                "{how many [of the] <heads> <are>|how many <heads> <are>|how many <many> [are there]|what is the number of <many>}",
+                "{how many [of the] <heads> <are> \
+                 |how many <heads> <are> \
+                 |how many <many> [are there] \
+                 |what is the number of <many>}",
             ),
             (Function::Exist, None) => self.style(
                 "{is there a <one>|are there any <many>|are any <many> visible}",
-                "{is there [a|any] <one> [present]|are there <many>|{do|can} you see {a <one>|any <many>}}",
+                "{is there [a|any] <one> [present] \
+                 |are there <many> \
+                 |{do|can} you see {a <one>|any <many>}}",
             ),
-            (Function::Exist, Some(Function::Same(_))) if subject.filters.is_empty() => {
-                "{is there {anything else|any other thing} that <is>|are there any other things that <are>|are there any <many>}"
+            (Function::Exist, Some(Function::Same(_))) if is_bare => {
+                "{is there {anything else|any other thing} that <is> \
+                 |are there any other things that <are> \
+                 |are there any <many>}"
+            }
+            (Function::Exist, Some(Function::Relate(_))) if !is_bare && self.casual && self.random.chance(0.4) => {
+                "is the <head> <complement>"
             }
             (Function::Exist, Some(_)) => self.style(
                 "{is there a <one>|are there any <many>}",
                 "are any [of the] <heads> <complement>",
             ),
+            (Function::Query(Attribute::Shape), _) if clause_is_verb && is_bare => "{what|what shape|which object} <is>",
             (Function::Query(Attribute::Shape), _) if clause_is_verb => "{what|which} [shape] <head> <is>",
+            (Function::Query(Attribute::Shape), _) if self.casual && self.random.chance(0.15) => "what is <the>",
             (Function::Query(_), _) if clause_is_verb => "what <attribute> <head> <is>",
             (Function::Query(Attribute::Material), _) if self.random.chance(0.4) => {
-                "{what [material] is <the> made of|what is <the> made [out] of|<the> is made of what [material]|there is a <one> ; what is it made of}"
+                "{what [material] is <the> made of \
+                 |what is <the> made [out] of \
+                 |<the> is made of what [material] \
+                 |there is a <one> ; what is it made of}"
             }
             (Function::Query(Attribute::Size), _) if self.random.chance(0.25) => {
                 "{how big is <the>|there is a <one> ; how big is it}"
             }
             (Function::Query(_), _) => self.style(
-                "{what <attribute> is <the>|what is the <attribute> of <the>|<the> {is|has} what <attribute>|there is a <one> ; {what <attribute> is it|what is its <attribute>}}",
-                "{what <attribute> is <the>|what is [the] <attribute> of <the>|which <attribute> is <the>|what <attribute> does <the> have}",
+                "{what <attribute> is <the> \
+                 |what is the <attribute> of <the> \
+                 |<the> {is|has} what <attribute> \
+                 |there is a <one> ; {what <attribute> is it|what is its <attribute>}}",
+                "{what <attribute> is <the> \
+                 |what is [the] <attribute> of <the> \
+                 |which <attribute> is <the> \
+                 |what <attribute> does <the> have}",
             ),
             (Function::Equal(Attribute::Material), _) if self.random.chance(0.4) => {
-                "{is <the> made of the same material as <other>|are <the> and <other> made of the same material|there is a <one> ; is it made of the same material as <other>}"
+                "{is <the> made of the same material as <other> \
+                 |are <the> and <other> made of the same material \
+                 |there is a <one> ; is it made of the same material as <other>}"
             }
             (Function::Equal(_), _) => self.style(
-                "{is <the> the same <attribute> as <other>|does <the> have the same <attribute> as <other>|do <the> and <other> have the same <attribute>|is the <attribute> of <the> the same as <other>|there is a <one> ; {is it the same <attribute>|does it have the same <attribute>|is its <attribute> the same} as <other>}",
-                "{{are|is} <the> and <other> [of] the same <attribute>|is <the> the same <attribute> as <other>|do <the> and <other> {share the same|match in} <attribute>|does <the> share {a|the same} <attribute> with <other>}",
+                "{is <the> the same <attribute> as <other> \
+                 |does <the> have the same <attribute> as <other> \
+                 |do <the> and <other> have the same <attribute> \
+                 |is the <attribute> of <the> the same as <other> \
+                 |there is a <one> ; {is it the same <attribute>|does it have the same <attribute>|is its <attribute> the same} as <other>}",
+                "{{are|is} <the> and <other> [of] the same <attribute> \
+                 |is <the> the same <attribute> as <other> \
+                 |do <the> and <other> {share the same|match in} <attribute> \
+                 |does <the> share {a|the same} <attribute> with <other>}",
             ),
             (Function::EqualInteger, _) => self.style(
-                "{are there {an equal|the same} number of <many> and <others>|is the number of <many> the same as the number of <others>}",
-                "{is the number of <many> equal to the number of <others>|{is|are} there {an equal|the same} {number|amount} of <many> {and|as [there are]} <others>|are there as many <many> as <others>}",
+                "{are there {an equal|the same} number of <many> and <others> \
+                 |is the number of <many> the same as the number of <others>}",
+                "{is the number of <many> equal to the number of <others> \
+                 |{is|are} there {an equal|the same} {number|amount} of <many> {and|as [there are]} <others> \
+                 |are there as many <many> as <others>}",
             ),
             (Function::LessThan, _) => self.style(
-                "{are there fewer <many> than <others>|is the number of <many> less than the number of <others>}",
+                "{are there fewer <many> than <others> \
+                 |is the number of <many> less than the number of <others>}",
                 "are there {fewer|less} <many> than [there are] <others>",
             ),
             (Function::GreaterThan, _) => self.style(
-                "{are there more <many> than <others>|is the number of <many> greater than the number of <others>}",
+                "{are there more <many> than <others> \
+                 |is the number of <many> greater than the number of <others>}",
                 "are there more <many> than [there are] <others>",
             ),
             (Function::Commonest(_), Some(_)) => "{are there more|which are there more of ,} <complement>",
-            (Function::Commonest(_), None) if subject.filters.is_empty() => {
-                "{what is the {most common|dominant} <attribute> [of the <many>]|{what|which} <attribute> {is [the] most common|appears [the] most|is there the most of|has the most objects}|what <attribute> are {most|the majority} of the <many>}"
+            (Function::Commonest(_), None) if is_bare => {
+                "{what is the {most common|dominant} <attribute> [of the <many>] \
+                 |{what|which} <attribute> {is [the] most common|appears [the] most|is there the most of|has the most objects} \
+                 |what <attribute> are {most|the majority} of the <many>}"
             }
             (Function::Commonest(_), None) => {
-                "{what <attribute> are {the|the|the two|both|most of the} <many>|what is the [most common] <attribute> of the [two] <many>}"
+                "{what <attribute> are {the|the|the two|both|most of the} <many> \
+                 |what is the [most common] <attribute> of the [two] <many>}"
             }
             (Function::Alike(_), _) => {
-                "{are {all [of] the|all|the|the two|both [of the]} <many> [of] the same <attribute>|do {all the|the} <many> {have|share} the same <attribute>|are the <many> all the same <attribute>}"
+                "{are {all [of] the|all|the|the two|both [of the]} <many> [of] the same <attribute> \
+                 |do {all the|the} <many> {have|share} the same <attribute> \
+                 |are the <many> all the same <attribute>}"
             }
             _ if root.inputs[0].function == Function::Unique => "is <the> <value>",
-            _ => "{are {all [of] the|all|both [of the]|the} <many> <values>|are the <many> all <values>}",
+            _ => {
+                "{are {all [of] the|all|both [of the]|the} <many> <values> \
+                 |are the <many> all <values>}"
+            }
         }
     }
 
@@ -117,6 +166,8 @@ impl<'a> Writer<'a, '_> {
             ("<the>", ..) => self.definite(&root.inputs[0]),
             ("<other>", ..) => self.definite(&root.inputs[1]),
             ("<others>", ..) => self.phrase(&Noun::of(&root.inputs[1]), Number::Many),
+            ("<either>", Some(union), _) => self.phrase(&Noun::of(&union.inputs[0]), Number::Many),
+            ("<or>", Some(union), _) => self.phrase(&Noun::of(&union.inputs[1]), Number::Many),
             ("<is>", Some(clause), _) => self.predicate(clause, Number::One),
             ("<are>", Some(clause), _) => self.predicate(clause, Number::Many),
             ("<complement>", Some(clause), _) => self.complement(clause, Number::Many),
