@@ -69,6 +69,17 @@ fn weights_record_how_they_were_made_and_can_be_asked() {
 }
 
 #[test]
+fn a_later_stage_starts_from_the_given_weights() {
+    let folder = with_data();
+    folder.write("shipped.safetensors", include_bytes!("../weights/encoder.safetensors"));
+    let line = train(&folder, "encoder", "run", &["--steps", "1", "--from", "shipped.safetensors"]);
+    assert!(figure(&line, "counts") < 2.0, "{line}");
+    let [earlier, later] = ["shipped", "run/encoder"]
+        .map(|name| provenance(&folder.read(&format!("{name}.safetensors"))));
+    assert_eq!(later["recipe"]["from"]["recipe"], earlier["recipe"]);
+}
+
+#[test]
 fn losses_fall() {
     let folder = with_data();
     for (model, loss) in [("encoder", "counts"), ("snmn-caps", "layout")] {

@@ -47,10 +47,10 @@ struct Common {
     /// Receives the weights and a checkpoint. The same command resumes from that checkpoint
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// The length of the run [default: that of the shipped weights]
+    /// The length of the run [default: 18000 for the encoder, 8000 for SNMN-Caps]
     #[arg(long)]
     steps: Option<usize>,
-    /// The peak learning rate [default: that of the shipped weights]
+    /// The peak learning rate [default: 0.003 for the encoder, 0.004 for SNMN-Caps]
     #[arg(long)]
     rate: Option<f64>,
     #[arg(long, default_value_t = 1)]

@@ -7,6 +7,9 @@ use super::vocabulary::{Token, UNKNOWN, token};
 /// CLEVR's longest question has 43 words.
 pub const MAX_WORDS: usize = 64;
 
+/// Some systems type an accent as a character of its own. It must not split its word.
+const ACCENTS: std::ops::RangeInclusive<char> = '\u{300}'..='\u{36f}';
+
 pub struct Sentence {
     /// In lower case, with contractions spelled out and without punctuation.
     pub words: Vec<String>,
@@ -15,7 +18,8 @@ pub struct Sentence {
 impl Sentence {
     pub fn parse(text: &str) -> Result<Self> {
         let text = text.to_lowercase().replace(['’', '‘', '`', '´'], "'").replace("(s)", "");
-        let pieces = text.split(|c: char| !c.is_alphanumeric() && c != '\'');
+        let pieces =
+            text.split(|c: char| !c.is_alphanumeric() && c != '\'' && !ACCENTS.contains(&c));
         let words = pieces.flat_map(|piece| spell_out(piece.trim_matches('\'')));
         let words: Vec<String> =
             words.filter(|word| !word.is_empty()).take(MAX_WORDS + 1).map(String::from).collect();
@@ -78,7 +82,7 @@ mod tests {
 
     #[test]
     fn words_that_a_model_never_learned_are_unknown() {
-        assert_eq!(tokens("second giraffe(s) 立方体"), [UNKNOWN; 3]);
+        assert_eq!(tokens("second giraffe(s) 立方体 sphe\u{300}re"), [UNKNOWN; 4]);
     }
 
     #[test]

@@ -110,7 +110,8 @@ impl ObjectRecord {
 
     fn object(&self) -> Result<Object> {
         let read = |name: &str, attribute: Attribute| {
-            let value = Value::from_name(name).filter(|value| value.attribute() == attribute);
+            let value = Value::from_name(&name.trim().to_lowercase());
+            let value = value.filter(|value| value.attribute() == attribute);
             value.with_context(|| {
                 let known: Vec<_> = attribute.values().iter().map(|value| value.name()).collect();
                 format!("{name:?} is not a {}; use {}", attribute.name(), known.join(", "))
@@ -143,7 +144,7 @@ mod tests {
 
     #[test]
     fn an_unknown_value_is_named() {
-        let json = r#"{"image_filename": "a.png", "objects": [{"size": "large", "color": "pink",
+        let json = r#"{"image_filename": "a.png", "objects": [{"size": " Large", "color": "pink",
             "material": "metal", "shape": "cube", "3d_coords": [0, 0, 0.7]}]}"#;
         let error = serde_json::from_str::<SceneRecord>(json).unwrap().scene().unwrap_err();
         assert!(format!("{error:#}").contains("a.png: \"pink\" is not a color"), "{error:#}");
