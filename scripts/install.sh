@@ -30,12 +30,16 @@ has_wasm_target() {
 
 install_rust() {
   has cc || install_system_packages build-essential
-  has_wasm_target && return
-  has rustup && rustup target add wasm32-unknown-unknown && return
-  has micromamba || fail "Rust with its wasm32 target is missing: install rustup (https://rustup.rs) or micromamba"
-  micromamba create --yes --quiet --prefix "$cache/toolchain" --channel conda-forge \
-    "rust=$RUST_VERSION" "rust-std-wasm32-unknown-unknown=$RUST_VERSION" trunk
-  hash -r
+  has_wasm_target && has trunk && return
+  # conda-forge comes first because it has trunk ready built.
+  if has micromamba; then
+    micromamba create --yes --quiet --prefix "$cache/toolchain" --channel conda-forge \
+      "rust=$RUST_VERSION" "rust-std-wasm32-unknown-unknown=$RUST_VERSION" trunk
+    hash -r
+  elif ! has_wasm_target; then
+    has rustup || fail "Rust with its wasm32 target is missing: install rustup (https://rustup.rs) or micromamba"
+    rustup target add wasm32-unknown-unknown
+  fi
 }
 
 install_page_tools() {

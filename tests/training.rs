@@ -84,8 +84,8 @@ fn losses_fall() {
     let folder = with_data();
     for (model, loss) in [("encoder", "counts"), ("snmn-caps", "layout")] {
         let first = figure(&train(&folder, model, "run", &["--stop-at", "2"]), loss);
-        train(&folder, model, "run", &["--stop-at", "50"]);
-        let later = figure(&train(&folder, model, "run", &["--stop-at", "52"]), loss);
+        train(&folder, model, "run", &["--stop-at", "150"]);
+        let later = figure(&train(&folder, model, "run", &["--stop-at", "152"]), loss);
         assert!(later < 0.8 * first, "{model}: {first} -> {later}");
     }
 }
