@@ -25,15 +25,11 @@ fn load_probe(thread: u32, closing: u32) {
 
 // Multiplies a view of one row of `maps` into `sh_seen`, and returns its count.
 fn look_at(thread: u32, row: u32, subject: Layer) -> f32 {
-    let count = pool_selection(thread, maps[row * CELLS + min(thread, CELLS - 1u)]);
+    let count = pool_selection(thread, maps[row * CELLS + min(thread, CELLS - 1u)], 0u);
     for (var channel = thread; channel < CHANNELS; channel += WG_SIZE) {
         sh_seen[channel] *= affine(subject, channel);
     }
     return count;
-}
-
-fn exceeds(number: f32, threshold: f32) -> f32 {
-    return sigmoid((number - threshold) * 4.0) * 4.0 - 2.0;
 }
 
 // This thread's entry of the memory. Thread i brings entry i of the count code.
@@ -53,7 +49,7 @@ fn remember(thread: u32, closing: u32, memory: Layer, code: f32) -> f32 {
         sh_input[CODE + thread] = code;
     }
     workgroupBarrier();
-    let entry = affine(memory, min(thread, memory.outputs - 1u));
+    let entry = own_output(thread, memory);
     workgroupBarrier();
     return entry;
 }
@@ -61,9 +57,7 @@ fn remember(thread: u32, closing: u32, memory: Layer, code: f32) -> f32 {
 fn answer(thread: u32) -> f32 {
     load_probe(thread, 0u);
     let count = look_at(thread, STEPS - 1u, ANSWER_SUBJECT);
-    let is_last = CODE + thread + 1u == ANSWER_MEMORY.inputs;
-    let code = select(exceeds(count, f32(thread) + 0.5), log(count + 0.1), is_last);
-    return remember(thread, 0u, ANSWER_MEMORY, code);
+    return remember(thread, 0u, ANSWER_MEMORY, count_code(count, thread));
 }
 
 fn compare(thread: u32) -> f32 {
@@ -83,20 +77,15 @@ fn main(@builtin(local_invocation_index) thread: u32) {
     }
     let answered = answer(thread);
     let compared = compare(thread);
-    if thread < WIDTH {
+    if thread < CONTEXT {
         sh_input[thread] = summary[thread];
     }
-    if thread < ANSWER_MEMORY.outputs {
-        sh_input[WIDTH + thread] = dot(chosen, vec2f(answered, compared)) / (chosen.x + chosen.y);
+    if thread < MEMORY {
+        sh_input[CONTEXT + thread] = dot(chosen, vec2f(answered, compared)) / (chosen.x + chosen.y);
     }
     workgroupBarrier();
 
-    let hidden = elu(affine(CLASSIFIER, min(thread, CLASSIFIER.outputs - 1u)));
-    workgroupBarrier();
-    if thread < CLASSIFIER.outputs {
-        sh_input[thread] = hidden;
-    }
-    workgroupBarrier();
+    pass_on(thread, CLASSIFIER.outputs, elu(own_output(thread, CLASSIFIER)));
     if thread < SCORES.outputs {
         answer_logits[thread] = affine(SCORES, thread);
     }

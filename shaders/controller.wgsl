@@ -1,10 +1,9 @@
 // Plans the steps: which module to run at each, and which words to hand it.
-// states: [words, WIDTH], summary: [WIDTH] -> module_weights: [STEPS, MODULES],
+// states: [words, CONTEXT], summary: [CONTEXT] -> module_weights: [STEPS, MODULES],
 //   word_attention: [STEPS, words], queries: [STEPS + 2, EMBEDDING]
 // The last two queries are Answer's and Compare's: each step's, weighted by how much it chose them.
 // One workgroup, since each step reads the query of the step before.
 
-@group(0) @binding(2) var<storage, read> states: array<f32>;
 @group(0) @binding(3) var<storage, read> summary: array<f32>;
 @group(0) @binding(4) var<storage, read_write> module_weights: array<f32>;
 @group(0) @binding(5) var<storage, read_write> word_attention: array<f32>;
@@ -12,31 +11,6 @@
 
 var<workgroup> sh_attention: array<f32, MAX_WORDS>;
 var<workgroup> sh_modules: array<f32, MODULES>;
-
-// Replaces `sh_input` with a layer's outputs `first..first + WIDTH`, raised to at least `floor`.
-fn apply(thread: u32, layer: Layer, first: u32, floor: f32) {
-    workgroupBarrier();
-    var value = 0.0;
-    if thread < WIDTH {
-        value = max(affine(layer, first + thread), floor);
-    }
-    workgroupBarrier();
-    if thread < WIDTH {
-        sh_input[thread] = value;
-    }
-}
-
-// The cosine between the intent, in `sh_input`, and a word in its context.
-fn word_match(word: u32) -> f32 {
-    var product = 0.0;
-    var squares = vec2f(1e-6);
-    for (var i = 0u; i < WIDTH; i++) {
-        let pair = vec2f(sh_input[i], states[word * WIDTH + i]);
-        product += pair.x * pair.y;
-        squares += pair * pair;
-    }
-    return product / sqrt(squares.x * squares.y);
-}
 
 @compute @workgroup_size(WG_SIZE)
 fn main(@builtin(local_invocation_index) thread: u32) {
@@ -46,26 +20,21 @@ fn main(@builtin(local_invocation_index) thread: u32) {
     var closing_weights = vec2f(1e-6);
 
     for (var step = 0u; step < STEPS; step++) {
-        if thread < WIDTH {
-            sh_input[thread] = summary[thread];
-        }
-        apply(thread, PER_STEP, step * WIDTH, 0.0);
+        let entry = min(thread, CONTEXT - 1u);
+        pass_on(thread, CONTEXT, summary[entry]);
+        let view = max(affine(PER_STEP, step * CONTEXT + entry), 0.0);
         if thread < EMBEDDING {
-            sh_input[WIDTH + thread] = query;
+            sh_input[CONTEXT + thread] = query;
         }
-        apply(thread, INTENT, 0u, NOTHING);
-        workgroupBarrier();
+        pass_on(thread, CONTEXT, view);
+        pass_on(thread, CONTEXT, own_output(thread, INTENT));
 
         var module_score = NOTHING;
         if thread < MODULES {
             module_score = affine(MODULE_CHOICE, thread);
         }
-        var word_score = NOTHING;
-        if thread < question.words {
-            word_score = WORD_SHARPNESS * word_match(thread);
-        }
         let module_weight = softmax_across(thread, module_score);
-        let attention = softmax_across(thread, word_score);
+        let attention = attend_to_words(thread);
         if thread < MODULES {
             sh_modules[thread] = module_weight;
             module_weights[step * MODULES + thread] = module_weight;

@@ -1,11 +1,13 @@
 // EM routing from primary to visual capsules: M-step, E-step, M-step, E-step, M-step.
 // primary: [cells, TYPES poses, then TYPES activation logits] -> capsules: [cells, TYPES, POSE + 1]
+// routing: [cells, 3, TYPES + 1, TYPES] records each iteration's assignments, then its activations.
 // One workgroup per cell. Votes are recomputed where needed: four products cost less than the
 // TYPES² × POSE floats that would hold them. Below, i is a primary capsule and j a visual one.
 
 @group(0) @binding(0) var<storage, read> weights: array<f32>;
 @group(0) @binding(1) var<storage, read> primary: array<f32>;
 @group(0) @binding(2) var<storage, read_write> capsules: array<f32>;
+@group(0) @binding(3) var<storage, read_write> routing: array<f32>;
 
 const WG_SIZE = 64u;
 const POSE = 16u;
@@ -107,6 +109,15 @@ fn reassign(i: u32) {
     }
 }
 
+// Writes column j of one of the tables in `routing`.
+fn record(table: u32, j: u32) {
+    let start = table * (TYPES + 1u) * TYPES + j;
+    for (var i = 0u; i < TYPES; i++) {
+        routing[start + i * TYPES] = sh_assigned[i * TYPES + j];
+    }
+    routing[start + TYPES * TYPES] = sh_activation[j];
+}
+
 @compute @workgroup_size(WG_SIZE)
 fn main(@builtin(workgroup_id) cell: vec3u, @builtin(local_invocation_index) thread: u32) {
     for (var channel = thread; channel < CHANNELS; channel += WG_SIZE) {
@@ -133,6 +144,7 @@ fn main(@builtin(workgroup_id) cell: vec3u, @builtin(local_invocation_index) thr
         workgroupBarrier();
         if thread < TYPES {
             activate(thread, 0.5 + 0.1 * f32(iteration));
+            record(cell.x * 3u + iteration, thread);
         }
         workgroupBarrier();
     }

@@ -1,4 +1,4 @@
-// Turns each query into what each module would look for, through its soft capsule mask.
+// Turns each query into what each module would look for, through its capsule mask.
 // queries: [rows, EMBEDDING] -> masks: [rows, LENSES, TYPES], probes: [rows, LENSES, CHANNELS]
 // One workgroup per query and lens.
 
@@ -19,11 +19,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     }
     workgroupBarrier();
 
-    var score = NOTHING;
-    if thread < TYPES {
-        score = affine(mask_layers[lens], thread);
-    }
-    let share = softmax_across(thread, score);
+    let share = capsule_mask(thread, mask_layers[lens]);
     if thread < TYPES {
         sh_mask[thread] = share;
         masks[group.x * TYPES + thread] = share;

@@ -12,13 +12,13 @@ const_assert CELLS <= WG_SIZE;
 
 var<workgroup> sh_probe: array<f32, CHANNELS>;
 
-// readout · unit(capsules[cell] ⊙ sh_probe). Find, Transform and Scene differ only in the probe.
+// readout · unit(cell ⊙ sh_probe). Find, Transform and Scene differ only in the probe.
 fn matched(cell: u32, readout: u32) -> f32 {
     workgroupBarrier();
     var product = 0.0;
     var squares = 1e-6;
     for (var channel = 0u; channel < CHANNELS; channel++) {
-        let seen = capsules[cell * CHANNELS + channel] * sh_probe[channel];
+        let seen = cells.features[cell * CHANNELS + channel] * sh_probe[channel];
         product += seen * weights[readout + channel];
         squares += seen * seen;
     }
@@ -41,11 +41,11 @@ fn find(thread: u32, cell: u32, step: u32) -> f32 {
 }
 
 fn transform(thread: u32, cell: u32, step: u32, input: f32) -> f32 {
-    pool_selection(thread, input);
+    pool_selection(thread, input, 0u);
     for (var channel = thread; channel < CHANNELS; channel += WG_SIZE) {
         sh_probe[channel] = probes[(step * LENSES + 1u) * CHANNELS + channel] * affine(ANCHOR, channel);
     }
-    return matched(cell, TRANSFORM_READOUT) - ANCHOR_PENALTY * sh_attention[cell];
+    return matched(cell, TRANSFORM_READOUT) - ANCHOR_PENALTY * sh_attention[cell] / cells.shares[cell];
 }
 
 // Blends three manners of filtering: keep what fits, only what fits best, or what does not fit.
@@ -54,8 +54,7 @@ fn filtered(thread: u32, step: u32, input: f32, found: f32) -> f32 {
         sh_input[thread] = queries[step * EMBEDDING + thread];
     }
     let fitting = min(input, found);
-    let highest = max_across(thread, select(NOTHING, fitting, thread < CELLS));
-    let best = (fitting - highest) * SUPERLATIVE_STEEPNESS + SUPERLATIVE_LOGIT;
+    let best = superlative(thread, fitting);
     let scores = vec3f(affine(MANNER, 0u), affine(MANNER, 1u), affine(MANNER, 2u));
     let shares = exp(scores - max(scores.x, max(scores.y, scores.z)));
     return dot(shares, vec3f(fitting, best, min(input, -found))) / dot(shares, vec3f(1.0));

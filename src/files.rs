@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use image::{ImageFormat, RgbImage};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::input::picture::Picture;
@@ -40,6 +41,10 @@ pub fn write_png(path: &Path, image: &RgbImage) -> Result<()> {
     image
         .save_with_format(path, ImageFormat::Png)
         .with_context(|| format!("cannot write {}", path.display()))
+}
+
+pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    write_atomically(path, &serde_json::to_vec(value)?)
 }
 
 /// The file is either as it was or wholly new, even if the program is killed.

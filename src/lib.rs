@@ -18,6 +18,8 @@
 
 #[cfg(feature = "cli")]
 mod cli;
+#[cfg(feature = "cli")]
+mod data_folder;
 mod engine;
 #[cfg(feature = "cli")]
 mod evaluate;

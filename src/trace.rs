@@ -24,6 +24,9 @@ pub struct Trace {
     pub steps: Vec<Step>,
     /// The objects that the answer rests on, strongest first.
     pub boxes: Vec<Bounds>,
+    /// How attention became boxes: `snapped` to the encoder's objects, or `thresholded` as in the
+    /// paper.
+    pub box_method: String,
     /// Reasons to doubt the answer.
     pub warnings: Vec<Warning>,
 }
@@ -40,17 +43,19 @@ impl Trace {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Step {
-    /// The module that had the most weight, such as `find`.
+    /// The module that had the most weight, such as `find`. MAC's steps are `read` or `no-op`.
     pub module: String,
     /// That weight, from 0 to 1.
     pub module_weight: f32,
     /// One weight for each of the trace's words. They sum to one.
     pub word_attention: Vec<f32>,
+    /// Whether the module uses those words at all.
+    pub reads_words: bool,
     /// Rows of cells that evenly cover the image. All together sum to one.
     pub attention: Vec<Vec<f32>>,
     /// How many objects the step selects. Near zero, the attention above means little.
     pub selected: f32,
-    /// The module's weight on each capsule type. Empty for a module without a mask.
+    /// The module's weight on each capsule type. Empty for a module or a model without a mask.
     pub capsule_mask: Vec<f32>,
     /// The objects that the step selects, strongest first.
     pub boxes: Vec<Bounds>,

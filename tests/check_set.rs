@@ -6,16 +6,16 @@ mod common;
 use common::Folder;
 
 /// Runs `eval` with each flag's file taken from the check set, and checks each measure's floor.
-fn expect(files: &[(&str, &str)], floors: &[(&str, f64)]) {
+fn expect(model: &str, files: &[(&str, &str)], floors: &[(&str, f64)]) {
     let root = std::env::var("REASONSCOPE_CHECK_SET").expect("REASONSCOPE_CHECK_SET");
     let flags: Vec<_> =
         files.iter().map(|(flag, file)| format!("--{flag}={root}/clevr/{file}")).collect();
     let arguments: Vec<&str> =
-        ["eval"].into_iter().chain(flags.iter().map(String::as_str)).collect();
+        ["eval", "--model", model].into_iter().chain(flags.iter().map(String::as_str)).collect();
     let report = Folder::new().json(&arguments);
     for (measure, floor) in floors {
         let percent = report[measure]["percent"].as_f64().unwrap();
-        assert!(percent >= *floor, "{measure}: {percent:.1} is under {floor}");
+        assert!(percent >= *floor, "{model}, {measure}: {percent:.1} is under {floor}");
     }
 }
 
@@ -23,7 +23,12 @@ fn expect(files: &[(&str, &str)], floors: &[(&str, f64)]) {
 #[ignore = "needs the check set"]
 fn questions_on_original_images() {
     let files = [("scenes", "scenes.json"), ("images", "images"), ("questions", "questions.json")];
-    expect(&files, &[("accuracy", 97.0), ("executor agrees with the file", 100.0)]);
+    let (strict, papers) = ("snapped boxes, strict: F1", "thresholded boxes, IOU, last step: F1");
+    let executor = ("executor agrees with the file", 100.0);
+    expect("snmn-caps", &files, &[("accuracy", 97.0), (strict, 82.0), (papers, 41.2), executor]);
+    expect("snmn", &files, &[("accuracy", 96.5)]);
+    expect("mac-caps", &files, &[("accuracy", 95.0), (strict, 70.0), (papers, 17.4)]);
+    expect("mac", &files, &[("accuracy", 95.0)]);
 }
 
 #[test]
@@ -31,7 +36,7 @@ fn questions_on_original_images() {
 fn clevrs_own_wording() {
     let files =
         [("scenes", "wording/val_scenes.json"), ("questions", "wording/val_questions.json")];
-    expect(&files, &[("accuracy", 96.0)]);
+    expect("snmn-caps", &files, &[("accuracy", 96.0)]);
 }
 
 #[test]
@@ -39,7 +44,7 @@ fn clevrs_own_wording() {
 fn peoples_wording() {
     let files =
         [("scenes", "wording/train_scenes.json"), ("questions", "wording/humans_check.json")];
-    expect(&files, &[("accuracy", 60.0)]);
+    expect("snmn-caps", &files, &[("accuracy", 60.0)]);
 }
 
 #[test]
@@ -49,7 +54,7 @@ fn the_encoder_on_original_images() {
         ("every count right", 90.0),
         ("every count right, JPEG 80", 85.0),
         ("every count right, 5% crop", 85.0),
-        ("object box F1", 97.0),
+        ("object boxes: F1", 97.0),
     ];
-    expect(&[("scenes", "scenes.json"), ("images", "images")], &floors);
+    expect("snmn-caps", &[("scenes", "scenes.json"), ("images", "images")], &floors);
 }

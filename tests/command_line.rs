@@ -1,8 +1,8 @@
-//! `ask`, `render`, `generate` and `eval`, with the built-in weights.
+//! `ask` and `render`, with the built-in weights.
 
 mod common;
 
-use common::{Folder, GALLERY};
+use common::{Folder, GALLERY, MODELS, numbers};
 use serde_json::{Value, json};
 
 const CUBE_QUESTION: &str = "What color is the cube to the right of the red cylinder?";
@@ -13,28 +13,34 @@ fn with_gallery() -> Folder {
     folder
 }
 
-fn numbers(array: &Value) -> Vec<f64> {
-    match array {
-        Value::Array(items) => items.iter().flat_map(numbers).collect(),
-        number => vec![number.as_f64().unwrap()],
-    }
-}
-
 #[test]
-fn a_trace_has_its_documented_shape_on_both_backends() {
+fn every_models_trace_has_its_documented_shape_on_both_backends() {
     let folder = with_gallery();
-    for backend in ["cpu", "gpu"] {
-        let trace = folder.json(&["ask", "gallery_1.png", CUBE_QUESTION, "--backend", backend]);
-        assert_eq!((&trace["model"], &trace["answer"]), (&json!("snmn-caps"), &json!("yellow")));
+    for (model, backend) in MODELS.iter().flat_map(|model| [(model, "cpu"), (model, "gpu")]) {
+        let trace = folder.json(&[
+            "ask",
+            "gallery_1.png",
+            CUBE_QUESTION,
+            "--model",
+            model,
+            "--backend",
+            backend,
+        ]);
+        assert_eq!((&trace["model"], &trace["answer"]), (&json!(model), &json!("yellow")));
         assert_eq!(trace["confidence"], trace["scores"]["yellow"]);
-        assert_eq!(trace["warnings"], json!([]));
+        assert_eq!((&trace["warnings"], &trace["box_method"]), (&json!([]), &json!("snapped")));
         assert_eq!(trace["boxes"].as_array().unwrap().len(), 1);
 
         let steps = trace["steps"].as_array().unwrap();
         let modules: Vec<_> = steps.iter().map(|step| step["module"].as_str().unwrap()).collect();
+        let expected = match model.starts_with("mac") {
+            true => [&["read"; 2][..], &["no-op"; 3]].concat(),
+            false => [&["find", "transform", "filter", "answer"][..], &["no-op"; 5]].concat(),
+        };
+        assert_eq!(modules, expected);
         assert_eq!(
-            modules,
-            [&["find", "transform", "filter", "answer"][..], &["no-op"; 5]].concat()
+            numbers(&steps[0]["capsule_mask"]).len(),
+            if model.ends_with("caps") { 8 } else { 0 }
         );
         for step in steps {
             let [words, cells] = ["word_attention", "attention"].map(|field| numbers(&step[field]));
@@ -45,6 +51,58 @@ fn a_trace_has_its_documented_shape_on_both_backends() {
                     .all(|weights| (weights.iter().sum::<f64>() - 1.0).abs() < 1e-3)
             );
         }
+    }
+}
+
+#[test]
+fn every_model_stays_finite_on_blank_images() {
+    let folder = Folder::new();
+    let requests = [0, 120, 255].map(|level| {
+        let name = format!("{level}.png");
+        image::RgbImage::from_pixel(48, 32, [level; 3].into()).save(folder.path(&name)).unwrap();
+        json!({"image": name, "question": "How many things are there?"}).to_string()
+    });
+    folder.write("batch.jsonl", requests.join("\n"));
+    for (model, backend) in MODELS.iter().flat_map(|model| [(model, "cpu"), (model, "gpu")]) {
+        let replies = folder.succeed(&[
+            "ask",
+            "--batch",
+            "batch.jsonl",
+            "--model",
+            model,
+            "--backend",
+            backend,
+        ]);
+        // JSON has no NaN or infinity; they are written as null.
+        assert!(
+            replies.lines().count() == 3 && !replies.contains("null"),
+            "{model} on the {backend}"
+        );
+    }
+}
+
+#[test]
+fn the_papers_boxes_follow_its_threshold_and_its_alpha() {
+    let folder = with_gallery();
+    let area = |options: &[&str]| {
+        let trace = folder.json(&[&["ask", "gallery_1.png", CUBE_QUESTION], options].concat());
+        assert_eq!(trace["box_method"], "thresholded");
+        numbers(&trace["boxes"]).chunks(4).map(|bounds| bounds[2] * bounds[3]).sum::<f64>()
+    };
+    let usual = area(&["--boxes", "thresholded"]);
+    assert!(area(&["--threshold", "0.9"]) < usual && usual < area(&["--threshold", "0.1"]));
+    assert!(area(&["--alpha", "100"]) < usual);
+    folder.fail(
+        &["ask", "gallery_1.png", "Is it red?", "--boxes", "snapped", "--alpha", "3"],
+        "for thresholded",
+    );
+}
+
+#[test]
+fn each_weights_file_is_under_two_megabytes() {
+    for model in MODELS {
+        let path = format!("{}/weights/{model}.safetensors", env!("CARGO_MANIFEST_DIR"));
+        assert!(std::fs::metadata(path).unwrap().len() < 2_000_000, "{model}");
     }
 }
 
@@ -141,37 +199,4 @@ fn render_writes_only_into_its_folder() {
     folder.write("scenes.json", scenes("empty.png"));
     folder.succeed(&["render", "scenes.json", "--out", "out"]);
     assert_eq!(image::image_dimensions(folder.path("out/empty.png")).unwrap(), (480, 320));
-}
-
-#[test]
-fn the_gallerys_stated_answers_are_true_and_the_model_gives_them() {
-    let report = Folder::new().json(&["eval", "--scenes", GALLERY, "--questions", GALLERY]);
-    assert_eq!(report["executor agrees with the file"]["percent"], 100.0);
-    assert_eq!(report["accuracy"]["percent"], 100.0);
-}
-
-#[test]
-fn a_seed_gives_one_data_set_and_the_model_does_well_on_it() {
-    let folder = Folder::new();
-    for out in ["first", "second"] {
-        folder.succeed(&["generate", "--out", out, "--scenes", "40", "--seed", "99"]);
-    }
-    for file in ["scenes.json", "questions.json", "images/scene_000039.png"] {
-        assert!(
-            folder.read(&format!("first/{file}")) == folder.read(&format!("second/{file}")),
-            "{file}"
-        );
-    }
-    let report = folder.json(&[
-        "eval",
-        "--scenes",
-        "first/scenes.json",
-        "--images",
-        "first/images",
-        "--questions",
-        "first/questions.json",
-    ]);
-    assert_eq!(report["executor agrees with the file"], json!({"percent": 100.0, "of": 400}));
-    assert!(report["accuracy"]["percent"].as_f64().unwrap() > 95.0, "{report}");
-    assert!(report["evidence box F1"]["percent"].as_f64().unwrap() > 90.0, "{report}");
 }

@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{Folder, provenance};
+use common::{Folder, numbers, provenance};
 
 fn with_data() -> Folder {
     let folder = Folder::new();
@@ -26,7 +26,7 @@ fn figure(progress_line: &str, name: &str) -> f32 {
 #[test]
 fn a_resumed_run_ends_with_the_same_weights_as_an_unbroken_one() {
     let folder = with_data();
-    for model in ["encoder", "snmn-caps"] {
+    for model in ["encoder", "snmn-caps", "mac-caps"] {
         train(&folder, model, "whole", &["--steps", "4"]);
         train(&folder, model, "broken", &["--steps", "4", "--stop-at", "2"]);
         let weights = |run: &str| folder.read(&format!("{run}/{model}.safetensors"));
@@ -50,22 +50,59 @@ fn weights_record_how_they_were_made_and_can_be_asked() {
         [&made["format"], &made["seed"], &made["questions_seen"], &made["recipe"]["steps"]],
         [1, 5, 3 * 128, 3]
     );
+    let trace = ask_on_both_backends(&folder, "snmn-caps", "run");
+    assert!(trace["confidence"].as_f64().unwrap() < 0.5, "three steps cannot make it sure");
+}
 
+/// Checks that the shaders agree with burn on a run's weights, and returns the trace.
+fn ask_on_both_backends(folder: &Folder, model: &str, run: &str) -> serde_json::Value {
+    let weights = format!("{run}/{model}.safetensors");
     let [cpu, gpu] = ["cpu", "gpu"].map(|backend| {
-        folder.json(&[
-            "ask",
-            "data/images/scene_000000.png",
-            "Is it red?",
-            "--weights",
-            "run/snmn-caps.safetensors",
-            "--backend",
-            backend,
-        ])
+        let options = ["--model", model, "--weights", &weights, "--backend", backend];
+        folder
+            .json(&[&["ask", "data/images/scene_000000.png", "Is it red?"], &options[..]].concat())
     });
-    assert!(
-        (cpu["confidence"].as_f64().unwrap() - gpu["confidence"].as_f64().unwrap()).abs() < 1e-3
+    for field in ["/confidence", "/steps/0/capsule_mask", "/steps/3/attention"] {
+        let [cpu, gpu] = [&cpu, &gpu].map(|trace| numbers(trace.pointer(field).unwrap()));
+        assert!(cpu.iter().zip(gpu).all(|(cpu, gpu)| (cpu - gpu).abs() < 1e-3), "{run}: {field}");
+    }
+    gpu
+}
+
+#[test]
+fn each_ablation_and_size_trains_and_runs_in_the_shaders() {
+    let folder = with_data();
+    let variant = |model: &str, options: &[&str]| {
+        let run = format!("{model}{}", options.concat());
+        train(&folder, model, &run, &[&["--steps", "1"], options].concat());
+        let file = folder.read(&format!("{run}/{model}.safetensors"));
+        let tensors = safetensors::SafeTensors::deserialize(&file).unwrap().names().join(" ");
+        (ask_on_both_backends(&folder, model, &run), tensors)
+    };
+    assert!(!variant("snmn-caps", &["--masked-convolution"]).1.contains("vote_transforms"));
+    assert_eq!(variant("snmn-caps", &["--shared-mask"]).1.matches("mask.weight").count(), 1);
+    let mask = numbers(
+        &variant("mac-caps", &["--hard-mask", "--capsules", "32"]).0["steps"][0]["capsule_mask"],
     );
-    assert!(cpu["confidence"].as_f64().unwrap() < 0.5, "three steps cannot make it sure");
+    assert_eq!((mask.len(), mask.iter().filter(|&&weight| weight == 1.0).count()), (32, 1));
+    for (model, steps) in [("mac", 12), ("snmn", 4)] {
+        let (trace, _) = variant(model, &["--reasoning-steps", &steps.to_string()]);
+        assert_eq!(trace["steps"].as_array().unwrap().len(), steps);
+    }
+}
+
+#[test]
+fn options_that_do_not_fit_the_model_are_refused() {
+    let folder = with_data();
+    for (options, cause) in [
+        (&["mac", "--hard-mask"][..], "mac has no capsules"),
+        (&["snmn", "--preset", "paper-t12"], "SNMN with 9"),
+        (&["mac-caps", "--capsules", "33"], "2 to 32 capsule types"),
+        (&["mac", "--reasoning-steps", "3"], "4 to 12 steps"),
+        (&["encoder", "--no-hints"], "none of a reasoner's options"),
+    ] {
+        folder.fail(&[&["train", "--data", "data", "--out", "run"], options].concat(), cause);
+    }
 }
 
 #[test]
@@ -82,7 +119,7 @@ fn a_later_stage_starts_from_the_given_weights() {
 #[test]
 fn losses_fall() {
     let folder = with_data();
-    for (model, loss) in [("encoder", "counts"), ("snmn-caps", "layout")] {
+    for (model, loss) in [("encoder", "counts"), ("snmn-caps", "layout"), ("mac", "gates")] {
         let first = figure(&train(&folder, model, "run", &["--stop-at", "2"]), loss);
         train(&folder, model, "run", &["--stop-at", "150"]);
         let later = figure(&train(&folder, model, "run", &["--stop-at", "152"]), loss);
@@ -107,6 +144,7 @@ fn steps_on_the_gpu_match_the_cpus() {
     for (model, losses) in [
         ("encoder", ["counts", "anchor", "gradient"]),
         ("snmn-caps", ["answer", "layout", "gradient"]),
+        ("mac-caps", ["answer", "gates", "gradient"]),
     ] {
         // Each step is reported alone, and all but the first follow updates made on that device.
         for step in ["1", "2", "3"] {

@@ -1,5 +1,5 @@
 // For kernels in which one workgroup carries a vector through several layers.
-// Every thread must call these reductions together, outside any per-thread branch.
+// Every thread must call `pass_on` and the reductions together, outside any per-thread branch.
 
 // Where a layer lies in `weights`: a matrix [inputs, outputs], then a bias [outputs].
 struct Layer {
@@ -10,7 +10,6 @@ struct Layer {
 
 @group(0) @binding(0) var<storage, read> weights: array<f32>;
 
-const WG_SIZE = 256u;
 // Stands for minus infinity. Browsers refuse a literal at the very end of f32's range.
 const NOTHING = -1e30;
 
@@ -25,6 +24,23 @@ fn affine(layer: Layer, output: u32) -> f32 {
         sum += sh_input[i] * weights[layer.start + i * layer.outputs + output];
     }
     return sum;
+}
+
+// This thread's output of a layer, or zero for a spare thread.
+fn own_output(thread: u32, layer: Layer) -> f32 {
+    if thread >= layer.outputs {
+        return 0.0;
+    }
+    return affine(layer, thread);
+}
+
+// Makes the first `width` threads' values the next layer's input.
+fn pass_on(thread: u32, width: u32, value: f32) {
+    workgroupBarrier();
+    if thread < width {
+        sh_input[thread] = value;
+    }
+    workgroupBarrier();
 }
 
 // Combines one value from each thread, pairwise, and gives every thread the result.
@@ -50,6 +66,11 @@ fn sum_across(thread: u32, value: f32) -> f32 {
 
 fn max_across(thread: u32, value: f32) -> f32 {
     return reduce(thread, value, true);
+}
+
+// Scales `width` values, one a thread, to a root mean square of one. Spare threads bring zero.
+fn unit_rms(thread: u32, width: u32, value: f32) -> f32 {
+    return value * sqrt(f32(width) / (sum_across(thread, value * value) + 1e-6));
 }
 
 // Threads that score NOTHING get zero. The maximum is subtracted first so exp cannot overflow.

@@ -10,12 +10,14 @@ use pollster::block_on;
 use serde::Deserialize;
 
 use super::model_options::ModelOptions;
+use super::threshold_options::ThresholdOptions;
 use crate::engine::{Engine, Sight};
 use crate::files;
+use crate::grounding::threshold::Thresholding;
 use crate::trace::{Step, Trace};
 
-/// An encoding takes about 100 kB.
-const MAX_REMEMBERED_IMAGES: usize = 2000;
+/// An encoding takes about 250 kB.
+const MAX_REMEMBERED_IMAGES: usize = 1000;
 
 #[derive(Args)]
 pub struct Options {
@@ -31,8 +33,21 @@ pub struct Options {
     json: bool,
     #[arg(long, default_value = "answer")]
     task: Task,
+    /// How attention becomes boxes [default: snapped, unless --alpha or --threshold is given]
+    #[arg(long)]
+    boxes: Option<Boxes>,
+    #[command(flatten)]
+    thresholding: ThresholdOptions,
     #[command(flatten)]
     model: ModelOptions,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Boxes {
+    /// To the objects that the encoder found
+    Snapped,
+    /// As in the paper
+    Thresholded,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, ValueEnum)]
@@ -52,8 +67,15 @@ struct Request {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let mut asker =
-        Asker { engine: options.model.engine()?, task: options.task, seen: HashMap::new() };
+    let is_tuned = options.thresholding.alpha.or(options.thresholding.threshold).is_some();
+    ensure!(
+        !(is_tuned && options.boxes == Some(Boxes::Snapped)),
+        "--alpha and --threshold are for thresholded boxes"
+    );
+    let engine = options.model.engine()?;
+    let thresholding = (is_tuned || options.boxes == Some(Boxes::Thresholded))
+        .then(|| options.thresholding.method(engine.model));
+    let mut asker = Asker { engine, thresholding, task: options.task, seen: HashMap::new() };
     let (Some(image), Some(question)) = (options.image.clone(), options.question.clone()) else {
         return asker
             .batch(options.batch.as_deref().context("give an image and a question, or --batch")?);
@@ -68,6 +90,7 @@ pub fn run(options: &Options) -> Result<()> {
 
 struct Asker {
     engine: Engine,
+    thresholding: Option<Thresholding>,
     /// For requests that name none.
     task: Task,
     seen: HashMap<PathBuf, Sight>,
@@ -86,7 +109,12 @@ impl Asker {
             let sight = block_on(self.engine.see(&files::read_picture(&image)?))?;
             self.seen.insert(image.clone(), sight);
         }
-        block_on(self.engine.ask(&self.seen[&image], &question))
+        let sight = &self.seen[&image];
+        let mut trace = block_on(self.engine.ask(sight, &question))?;
+        if let Some(method) = self.thresholding {
+            method.redraw_boxes(&mut trace, sight.view.size);
+        }
+        Ok(trace)
     }
 
     fn batch(&mut self, path: &Path) -> Result<()> {
@@ -116,8 +144,7 @@ fn summary(trace: &Trace) -> String {
     let describe = |(number, step): (usize, &Step)| {
         let strongest = step.word_attention.iter().copied().fold(0.0, f32::max);
         let words = trace.words.iter().zip(&step.word_attention);
-        let read =
-            words.filter(|(_, weight)| **weight > strongest / 4.0 && !step.capsule_mask.is_empty());
+        let read = words.filter(|(_, weight)| **weight > strongest / 4.0 && step.reads_words);
         let read: Vec<&str> = read.map(|(word, _)| word.as_str()).collect();
         let boxes: Vec<_> = step.boxes.iter().map(|bounds| bounds.0).collect();
         format!("  {number}. {:<10} {:<24} {boxes:?}\n", step.module, read.join(" "))

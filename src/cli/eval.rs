@@ -3,39 +3,61 @@
 use std::io::{Write, stdout};
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Args;
 
 use super::model_options::ModelOptions;
-use crate::evaluate::{TestSet, answers, perception};
+use super::threshold_options::ThresholdOptions;
+use crate::data_folder::DataFolder;
+use crate::evaluate::answers::Exam;
+use crate::evaluate::{TestSet, perception};
 use crate::files;
 use crate::world::clevr::{QuestionFile, SceneFile};
 
 #[derive(Args)]
 pub struct Options {
+    /// A folder that `generate` wrote, or CLEVR_v1.0. It stands for the next three options
+    #[arg(long, value_name = "DIR", required_unless_present = "scenes")]
+    data: Option<PathBuf>,
     /// A file in CLEVR's scene format
     #[arg(long, value_name = "FILE")]
-    scenes: PathBuf,
+    scenes: Option<PathBuf>,
     /// The scenes' images [default: render them]
     #[arg(long, value_name = "DIR")]
     images: Option<PathBuf>,
     /// A file in CLEVR's question format. Without one, the encoder is measured alone
     #[arg(long, value_name = "FILE")]
     questions: Option<PathBuf>,
+    /// Which part of CLEVR_v1.0. Its test part has no scenes or answers
+    #[arg(long, default_value = "val", value_parser = ["train", "val"])]
+    split: String,
+    /// The true boxes, in CLEVR-Answers' format [default: from each question's program]
+    #[arg(long, value_name = "FILE")]
+    true_boxes: Option<PathBuf>,
     /// Print {"measure": {"percent": …, "of": …}, …} in place of a table
     #[arg(long)]
     json: bool,
     #[command(flatten)]
     model: ModelOptions,
+    #[command(flatten)]
+    thresholding: ThresholdOptions,
 }
 
 pub fn run(options: &Options) -> Result<()> {
     let engine = options.model.engine()?;
-    let scenes = files::read_json::<SceneFile>(&options.scenes)?.scenes;
-    let set = TestSet { scenes, images: options.images.clone() };
-    let report = match &options.questions {
+    let folder =
+        options.data.as_deref().map(|data| DataFolder::find(data, &options.split)).transpose()?;
+    let in_folder = folder.map(|data| [data.scenes, data.images, data.questions].map(Some));
+    let [scenes, images, questions] = in_folder.unwrap_or_default();
+    let scenes = options.scenes.clone().or(scenes).context("give --data or --scenes")?;
+    let scenes = files::read_json::<SceneFile>(&scenes)?.scenes;
+    let set = TestSet { scenes, images: options.images.clone().or(images) };
+    let report = match options.questions.clone().or(questions) {
         Some(path) => {
-            answers::measure(&engine, &set, &files::read_json::<QuestionFile>(path)?.questions)?
+            let boxes = options.true_boxes.as_deref().map(files::read_json).transpose()?;
+            let thresholding = options.thresholding.method(engine.model);
+            let exam = Exam { engine: &engine, set: &set, boxes, thresholding };
+            exam.measure(&files::read_json::<QuestionFile>(&path)?.questions)?
         }
         None => perception::measure(&engine, &set)?,
     };

@@ -1,5 +1,6 @@
 //! `reasonscope generate`
 
+use std::cell::LazyCell;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -8,20 +9,25 @@ use indicatif::ParallelProgressIterator;
 use rayon::prelude::*;
 use serde_json::json;
 
+use crate::data_folder::DataFolder;
 use crate::files;
 use crate::train::progress;
-use crate::world::camera::WIDTH;
-use crate::world::clevr::{QuestionFile, QuestionRecord, SceneFile, SceneRecord, program_records};
+use crate::world::bounds::Bounds;
+use crate::world::camera::{HEIGHT, WIDTH};
+use crate::world::clevr::{
+    AnswerBoxes, QuestionFile, QuestionRecord, SceneFile, SceneRecord, program_records,
+};
+use crate::world::executor::execute;
 use crate::world::grammar::{Family, Question};
 use crate::world::random::Random;
-use crate::world::render::render;
+use crate::world::render::{self, render};
 use crate::world::sampler::sample_scene;
 
 const FORMAT_VERSION: u32 = 1;
 
 #[derive(Args)]
 pub struct Options {
-    /// Receives scenes.json, questions.json and images/
+    /// Receives scenes.json, images/, questions.json and their CLEVR-Answers boxes
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     #[arg(long, default_value_t = 1000)]
@@ -43,12 +49,13 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    files::create_folder(&options.out.join("images"))?;
+    let folder = DataFolder::generated(&options.out);
+    files::create_folder(&folder.images)?;
     let indices = (0..options.scenes)
         .into_par_iter()
         .progress_with(progress::bar(options.scenes, "generating"));
     let (scenes, questions): (Vec<_>, Vec<_>) =
-        indices.map(|index| make(options, index)).collect::<Result<_>>()?;
+        indices.map(|index| make(options, &folder, index)).collect::<Result<_>>()?;
 
     let Options { seed, width, crowded, .. } = options;
     let info = json!({
@@ -59,16 +66,26 @@ pub fn run(options: &Options) -> Result<()> {
         "crowded": crowded,
         "objects": options.objects,
     });
-    let questions = QuestionFile { info: info.clone(), questions: questions.concat() };
-    files::write_atomically(&options.out.join("questions.json"), &serde_json::to_vec(&questions)?)?;
-    files::write_atomically(
-        &options.out.join("scenes.json"),
-        &serde_json::to_vec(&SceneFile { info, scenes })?,
-    )
+    let (questions, evidence): (_, Vec<_>) = questions.into_iter().flatten().unzip();
+    let mut boxes = AnswerBoxes::default();
+    evidence
+        .into_iter()
+        .enumerate()
+        .for_each(|(question, objects)| boxes.insert(question, objects));
+    files::write_json(&options.out.join("question2bboxes.json"), &boxes)?;
+    files::write_json(&folder.questions, &QuestionFile { info: info.clone(), questions })?;
+    files::write_json(&folder.scenes, &SceneFile { info, scenes })
 }
 
+/// A question, and the index and box of each object that its answer rests on.
+type Grounded = (QuestionRecord, Vec<(usize, Bounds)>);
+
 /// Draws one scene, saves its image, and makes up its questions.
-fn make(options: &Options, index: usize) -> Result<(SceneRecord, Vec<QuestionRecord>)> {
+fn make(
+    options: &Options,
+    folder: &DataFolder,
+    index: usize,
+) -> Result<(SceneRecord, Vec<Grounded>)> {
     let mut random = Random::new(options.seed, index as u64);
     let objects = match options.objects {
         Some(count) => count.into(),
@@ -77,16 +94,26 @@ fn make(options: &Options, index: usize) -> Result<(SceneRecord, Vec<QuestionRec
     };
     let scene = sample_scene(objects, &mut random);
     let name = format!("scene_{index:06}.png");
-    files::write_png(&options.out.join("images").join(&name), &render(&scene, options.width))?;
+    let image = render(&scene, options.width);
+    files::write_png(&folder.images.join(&name), &image)?;
 
-    let questions = (0..options.questions).map(|_| {
+    let boxes = LazyCell::new(|| render::boxes(&scene));
+    let questions = (0..options.questions).map(|number| {
         let question = Question::draw(&scene, &Family::MIX, &mut random);
-        QuestionRecord {
+        let record = QuestionRecord {
+            question_index: Some(index * options.questions + number),
+            image_index: index,
             image_filename: name.clone(),
             question: question.text(),
             answer: question.answer.to_string(),
             program: program_records(&question.program),
-        }
+        };
+        let evidence =
+            execute(&question.program, &scene).into_iter().flat_map(|o| o.evidence.iter());
+        let boxed = |object: usize| {
+            (object, boxes[object].scaled([WIDTH, HEIGHT], image.dimensions().into()))
+        };
+        (record, evidence.map(boxed).collect())
     });
     let questions = questions.collect();
     Ok((SceneRecord::new(&scene, index, name), questions))

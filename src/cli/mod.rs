@@ -4,7 +4,9 @@ mod ask;
 mod eval;
 mod generate;
 mod model_options;
+mod reasoner_options;
 mod render;
+mod threshold_options;
 mod train;
 
 use std::io::ErrorKind;

@@ -5,12 +5,15 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 
-use crate::engine::{Backend, DEFAULT_MODEL, Engine, built_in_weights};
+use crate::engine::weights::{built_in_encoder, built_in_reasoner};
+use crate::engine::{Backend, Engine, Eye};
 use crate::files;
+use crate::models::config::Model;
 
 #[derive(Args)]
 pub struct ModelOptions {
-    #[arg(long, default_value = DEFAULT_MODEL)]
+    /// snmn-caps, snmn, mac-caps or mac
+    #[arg(long, default_value = Model::default().name())]
     model: String,
     /// Where to run it [default: a hardware GPU if there is one, else the CPU]
     #[arg(long)]
@@ -28,7 +31,8 @@ enum BackendName {
 
 impl ModelOptions {
     pub fn engine(&self) -> Result<Engine> {
-        let mut weights = built_in_weights(&self.model)?;
+        let model = Model::from_name(&self.model)?;
+        let mut weights = [built_in_encoder()?, built_in_reasoner(model)?];
         for path in &self.weights {
             let given = files::read_weights(path)?;
             let name = given.provenance.model.clone();
@@ -42,6 +46,7 @@ impl ModelOptions {
             Some(BackendName::Gpu) => Backend::Gpu,
             Some(BackendName::Cpu) => Backend::Cpu,
         };
-        pollster::block_on(Engine::with_weights(&weights, backend))
+        let [encoder, reasoner] = &weights;
+        Engine::with_weights(pollster::block_on(Eye::open(encoder, backend))?, model, reasoner)
     }
 }

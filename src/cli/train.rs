@@ -4,53 +4,45 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use burn::prelude::Device;
-use clap::{Args, Subcommand, ValueEnum};
+use clap::{Args, ValueEnum};
 use serde_json::json;
 
-use crate::engine::built_in_weights;
+use super::reasoner_options::ReasonerOptions;
+use crate::engine::weights::built_in_encoder;
 use crate::files;
-use crate::input::vocabulary::QUESTION_TOKENS;
+use crate::models::config::Model;
 use crate::models::encoder::{self, Encoder};
 use crate::models::layers::Initializer;
-use crate::models::load_encoder;
-use crate::models::snmn::{self, SnmnCaps, SnmnConfig};
+use crate::models::reasoner::Reasoner;
 use crate::models::weights::Provenance;
+use crate::train::batch::Course;
 use crate::train::dataset::Dataset;
 use crate::train::encoder_task::EncoderTask;
+use crate::train::examples::Planner;
+use crate::train::grids;
+use crate::train::mac_task::MacTask;
 use crate::train::snmn_task::SnmnTask;
 use crate::train::trainer::{Run, train};
 
 const ENCODER_STEPS: usize = 18_000;
 const ENCODER_RATE: f64 = 0.003;
-const SNMN_STEPS: usize = 8_000;
-const SNMN_RATE: f64 = 0.004;
+const REASONER_STEPS: usize = 8_000;
+const REASONER_RATE: f64 = 0.004;
 
 #[derive(Args)]
 pub struct Options {
-    #[command(subcommand)]
-    model: Model,
-}
-
-#[derive(Subcommand)]
-enum Model {
-    /// The image encoder that all reasoners share
-    Encoder(Common),
-    /// SNMN-Caps, over a frozen encoder
-    SnmnCaps(SnmnOptions),
-}
-
-#[derive(Args)]
-struct Common {
-    /// A folder that `generate` wrote
+    /// encoder, or a reasoner over the frozen encoder: snmn-caps, snmn, mac-caps or mac
+    model: String,
+    /// A folder that `generate` wrote, or CLEVR_v1.0
     #[arg(long, value_name = "DIR")]
     data: PathBuf,
     /// Receives the weights and a checkpoint. The same command resumes from that checkpoint
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// The length of the run [default: 18000 for the encoder, 8000 for SNMN-Caps]
+    /// The length of the run [default: 18000 for the encoder, 8000 for a reasoner]
     #[arg(long)]
     steps: Option<usize>,
-    /// The peak learning rate [default: 0.003 for the encoder, 0.004 for SNMN-Caps]
+    /// The peak learning rate [default: 0.003 for the encoder, 0.004 for a reasoner]
     #[arg(long)]
     rate: Option<f64>,
     #[arg(long, default_value_t = 1)]
@@ -63,21 +55,8 @@ struct Common {
     stop_at: Option<usize>,
     #[arg(long, default_value = "cpu")]
     device: DeviceName,
-}
-
-#[derive(Args)]
-struct SnmnOptions {
-    #[command(flatten)]
-    common: Common,
-    /// The encoder's weights [default: the built-in ones]
-    #[arg(long, value_name = "FILE")]
-    encoder: Option<PathBuf>,
-    /// How many capsule types
-    #[arg(long, default_value_t = 8)]
-    capsules: usize,
-    /// Supervise answers and layouts only, as the paper does
-    #[arg(long)]
-    no_hints: bool,
+    #[command(flatten, next_help_heading = "For a reasoner")]
+    reasoner: ReasonerOptions,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -88,33 +67,42 @@ enum DeviceName {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    match &options.model {
-        Model::Encoder(common) => {
-            let (run, data, provenance) =
-                common.prepare(encoder::NAME, ENCODER_STEPS, ENCODER_RATE)?;
-            let encoder = Encoder::new(&mut Initializer::new(common.seed, &run.device));
-            train(&EncoderTask::new(data), encoder, provenance, &run)
-        }
-        Model::SnmnCaps(options) => train_snmn(options),
+    if options.model != encoder::NAME {
+        return train_reasoner(Model::from_name(&options.model)?, options);
+    }
+    ensure!(
+        options.reasoner == Default::default(),
+        "the encoder takes none of a reasoner's options"
+    );
+    let (run, data, provenance) = options.prepare(encoder::NAME, ENCODER_STEPS, ENCODER_RATE)?;
+    let encoder = Encoder::new(&mut Initializer::new(options.seed, &run.device));
+    train(&EncoderTask::new(data), encoder, provenance, &run)
+}
+
+fn train_reasoner(model: Model, options: &Options) -> Result<()> {
+    let ReasonerOptions { encoder, no_hints, given_questions, .. } = &options.reasoner;
+    let (config, hints) = (options.reasoner.config(model)?, !no_hints);
+    let encoder = encoder.as_deref().map_or_else(built_in_encoder, files::read_weights)?;
+    let (run, data, mut provenance) =
+        options.prepare(model.name(), REASONER_STEPS, REASONER_RATE)?;
+    provenance.config = json!(config);
+    provenance.recipe["hints"] = json!(hints);
+    provenance.recipe["encoder"] = json!(encoder.provenance);
+
+    let given = given_questions.then(|| data.questions()).transpose()?;
+    let grids = grids::encode(&data, &encoder, options.seed, run.folder)?;
+    let mut course = Course::new(data.scenes, grids, Planner { model, steps: config.steps });
+    if let Some(questions) = given {
+        provenance.recipe["given_questions"] = json!(questions.len());
+        course.keep_to(questions)?;
+    }
+    match Reasoner::new(model, config, &mut Initializer::new(options.seed, &run.device)) {
+        Reasoner::Snmn(snmn) => train(&SnmnTask { course, hints }, *snmn, provenance, &run),
+        Reasoner::Mac(mac) => train(&MacTask { course, hints }, *mac, provenance, &run),
     }
 }
 
-fn train_snmn(options: &SnmnOptions) -> Result<()> {
-    let config = SnmnConfig { capsule_types: options.capsules, tokens: QUESTION_TOKENS };
-    config.check()?;
-    let [built_in, _] = built_in_weights(snmn::NAME)?;
-    let encoder = options.encoder.as_deref().map_or(Ok(built_in), files::read_weights)?;
-    let (run, data, mut provenance) = options.common.prepare(snmn::NAME, SNMN_STEPS, SNMN_RATE)?;
-    provenance.config = json!(config);
-    provenance.recipe["hints"] = json!(!options.no_hints);
-    provenance.recipe["encoder"] = json!(encoder.provenance);
-
-    let task = SnmnTask::new(data, &load_encoder(&encoder)?, !options.no_hints, provenance.seed)?;
-    let model = SnmnCaps::new(config, &mut Initializer::new(provenance.seed, &run.device));
-    train(&task, model, provenance, &run)
-}
-
-impl Common {
+impl Options {
     fn prepare(
         &self,
         model: &str,

@@ -1,14 +1,17 @@
-//! Reads SNMN-Caps's activations as a [`Trace`], whichever backend computed them.
+//! Reads a reasoner's activations as a [`Trace`], whichever backend computed them.
 
 use super::Sight;
 use crate::grounding::evidence::{Quota, snap_to_objects};
 use crate::input::vocabulary::{Token, UNKNOWN};
+use crate::models::cells::SELECTION_FLOOR;
 use crate::models::grid::GRID;
-use crate::models::snmn::{self, Activations, Kind, LENSES, STEPS};
+use crate::models::reasoner::{Activations, Reasoner, largest, row};
 use crate::trace::{Step, Trace, Warning};
+use crate::world::bounds::Bounds;
 use crate::world::program::{ANSWERS, Answer};
 
 pub fn trace(
+    reasoner: &Reasoner,
     activations: &Activations,
     sight: &Sight,
     words: Vec<String>,
@@ -22,52 +25,50 @@ pub fn trace(
         Answer::Value(_) => Quota::AtLeastOne,
         Answer::Truth(_) => Quota::Any,
     };
-    let evidence = snap_to_objects(&selection(activations, STEPS - 1), &sight.objects, quota);
+    let steps = reasoner.config().steps;
+    let last_map = reasoner.step(activations, steps - 1).map;
     Trace {
-        model: snmn::NAME.to_owned(),
+        model: sight.model.name().to_owned(),
         answer: answer.to_string(),
         confidence,
         scores: (0..ANSWERS)
             .map(|index| Answer::from_index(index).to_string())
             .zip(probabilities)
             .collect(),
-        steps: (0..STEPS).map(|index| step(activations, index, sight)).collect(),
-        boxes: evidence.iter().map(|object| object.bounds(sight.size)).collect(),
+        steps: (0..steps).map(|index| step(reasoner, activations, index, sight)).collect(),
+        boxes: snapped(&selection(&last_map), sight, quota),
+        box_method: "snapped".to_owned(),
         warnings: warnings(sight, &words, tokens),
         words,
     }
 }
 
-fn step(activations: &Activations, index: usize, sight: &Sight) -> Step {
-    let (module, module_weight) = module_at(activations, index);
-    let selection = selection(activations, index);
-    let selected: f32 = selection.iter().sum();
-    let masks = row(&activations.capsule_masks, index, STEPS);
-    let objects = snap_to_objects(&selection, &sight.objects, Quota::Any);
+fn step(reasoner: &Reasoner, activations: &Activations, index: usize, sight: &Sight) -> Step {
+    let (config, reading) = (reasoner.config(), reasoner.step(activations, index));
+    let selection = selection(&reading.map);
+    let total: f32 = selection.iter().sum();
     Step {
-        module: module.name().to_owned(),
-        module_weight,
-        word_attention: row(&activations.word_attention, index, STEPS).to_vec(),
+        module: reading.module.to_owned(),
+        module_weight: reading.module_weight,
+        word_attention: row(&activations.word_attention, index, config.steps).to_vec(),
         attention: (selection.chunks(GRID.columns))
-            .map(|cells| cells.iter().map(|cell| cell / selected).collect())
+            .map(|cells| cells.iter().map(|cell| cell / total).collect())
             .collect(),
-        selected,
-        capsule_mask: module.mask().map_or(Vec::new(), |lens| row(masks, lens, LENSES).to_vec()),
-        boxes: objects.iter().map(|object| object.bounds(sight.size)).collect(),
+        selected: selection.iter().zip(&sight.shares).map(|(cell, share)| cell * share).sum(),
+        reads_words: reading.capsule_mask.is_some(),
+        capsule_mask: config.capsules.and(reading.capsule_mask).unwrap_or_default(),
+        boxes: snapped(&selection, sight, Quota::Any),
     }
 }
 
-fn module_at(activations: &Activations, step: usize) -> (Kind, f32) {
-    let (index, weight) = largest(row(&activations.module_weights, step, STEPS));
-    (Kind::ALL[index], weight)
+/// How surely each cell is selected.
+fn selection(map: &[f32]) -> Vec<f32> {
+    map.iter().map(|logit| 1.0 / (1.0 + (-logit).exp()) + SELECTION_FLOOR).collect()
 }
 
-/// How surely each cell is selected after a step. From a comparison on, both its sides are.
-fn selection(activations: &Activations, step: usize) -> Vec<f32> {
-    let has_compared = (0..=step).any(|earlier| module_at(activations, earlier).0 == Kind::Compare);
-    let top = row(&activations.maps, step, STEPS + 1);
-    let other = if has_compared { row(&activations.maps, STEPS, STEPS + 1) } else { top };
-    top.iter().zip(other).map(|(a, b)| 1.0 / (1.0 + (-a.max(*b)).exp()) + 1e-7).collect()
+fn snapped(selection: &[f32], sight: &Sight, quota: Quota) -> Vec<Bounds> {
+    let objects = snap_to_objects(selection, &sight.view.objects, quota);
+    objects.iter().map(|object| object.bounds(sight.view.size)).collect()
 }
 
 fn warnings(sight: &Sight, words: &[String], tokens: &[Token]) -> Vec<Warning> {
@@ -82,21 +83,11 @@ fn warnings(sight: &Sight, words: &[String], tokens: &[Token]) -> Vec<Warning> {
             warnings.push(unknown);
         }
     }
-    if sight.objects.is_empty() {
+    if sight.view.objects.is_empty() {
         let message = "The model found no cubes, spheres or cylinders in this image.";
         warnings.push(warning("no-objects", message.to_owned()));
     }
     warnings
-}
-
-fn row(table: &[f32], index: usize, rows: usize) -> &[f32] {
-    let width = table.len() / rows;
-    &table[index * width..][..width]
-}
-
-/// (index, value)
-fn largest(values: &[f32]) -> (usize, f32) {
-    values.iter().copied().enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
 }
 
 fn softmax(logits: &[f32]) -> Vec<f32> {

@@ -1,6 +1,7 @@
 //! Measures a model through the same engine that users get.
 
 pub mod answers;
+mod grounding;
 pub mod perception;
 mod report;
 

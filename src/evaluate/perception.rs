@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use super::TestSet;
 use super::report::Report;
 use crate::engine::Engine;
+use crate::grounding::score::BoxScore;
 use crate::input::picture::Picture;
 use crate::train::augment::through_jpeg;
 use crate::train::progress;
@@ -26,9 +27,9 @@ pub fn measure(engine: &Engine, set: &TestSet) -> Result<Report> {
 
 fn measure_image(engine: &Engine, picture: Picture, record: &SceneRecord) -> Result<Report> {
     let mut report = Report::default();
-    let found = block_on(engine.see(&picture))?.objects;
+    let found = block_on(engine.see(&picture))?.view.objects;
     let boxes: Vec<_> = found.iter().map(|object| object.bounds(picture.size())).collect();
-    report.box_f1("object box F1", &boxes, &record.boxes(picture.size())?);
+    report.boxes("object boxes".to_owned(), BoxScore::of(&boxes, &record.boxes(picture.size())?));
 
     let truth = counts(record.scene()?.objects.iter().map(|object| object.values).collect());
     let [width, height] = picture.size();
@@ -42,7 +43,7 @@ fn measure_image(engine: &Engine, picture: Picture, record: &SceneRecord) -> Res
         (", 5% crop", crop(&picture.0, 0.025)),
         (", 5% off each side", crop(&picture.0, 0.05)),
     ] {
-        let found = block_on(engine.see(&Picture(image)))?.objects;
+        let found = block_on(engine.see(&Picture(image)))?.view.objects;
         let counted = counts(found.iter().map(|object| object.values).collect());
         report.count(&format!("every count right{condition}"), counted == truth);
     }

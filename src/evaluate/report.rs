@@ -5,49 +5,69 @@ use std::collections::BTreeMap;
 use serde_json::json;
 
 use crate::grounding::score::BoxScore;
-use crate::world::bounds::Bounds;
 
-/// Each measure's numerator and denominator.
 #[derive(Default)]
-pub struct Report(BTreeMap<String, (usize, usize)>);
+pub struct Report {
+    /// Each measure's numerator and denominator.
+    shares: BTreeMap<String, (f64, usize)>,
+    boxes: BTreeMap<String, BoxScore>,
+}
 
 impl Report {
-    fn add(&mut self, measure: &str, part: usize, whole: usize) {
-        let sums = self.0.entry(measure.to_owned()).or_default();
-        *sums = (sums.0 + part, sums.1 + whole);
+    pub fn add(&mut self, measure: &str, part: impl Into<f64>, whole: usize) {
+        let sums = self.shares.entry(measure.to_owned()).or_default();
+        *sums = (sums.0 + part.into(), sums.1 + whole);
     }
 
     pub fn count(&mut self, measure: &str, is_right: bool) {
-        self.add(measure, is_right.into(), 1);
+        self.add(measure, is_right, 1);
     }
 
-    /// F1 is the share of all boxes, predicted and true, that have a match.
-    pub fn box_f1(&mut self, measure: &str, predicted: &[Bounds], expected: &[Bounds]) {
-        let score = BoxScore::of(predicted, expected);
-        self.add(measure, 2 * score.matched, score.predicted + score.expected);
+    pub fn boxes(&mut self, measure: String, score: BoxScore) {
+        let sums = self.boxes.entry(measure).or_default();
+        sums.matched += score.matched;
+        sums.predicted += score.predicted;
+        sums.expected += score.expected;
     }
 
     pub fn merge(mut self, other: Self) -> Self {
-        other.0.iter().for_each(|(measure, &(part, whole))| self.add(measure, part, whole));
+        other.shares.iter().for_each(|(measure, &(part, whole))| self.add(measure, part, whole));
+        other.boxes.into_iter().for_each(|(measure, score)| self.boxes(measure, score));
         self
     }
 
-    fn rows(&self) -> impl Iterator<Item = (&String, f64, usize)> {
-        self.0.iter().map(|(measure, &(part, whole))| {
-            (measure, 100.0 * part as f64 / whole.max(1) as f64, whole)
-        })
-    }
-
+    /// A measure of boxes is three entries: "…: precision", "…: recall" and "…: F1".
     pub fn to_json(&self) -> serde_json::Value {
-        self.rows()
-            .map(|(measure, percent, of)| (measure, json!({ "percent": percent, "of": of })))
-            .collect()
+        let shares = self.shares.iter().map(|(measure, &share)| (measure.clone(), share));
+        let boxes = self.boxes.iter().flat_map(|(measure, score)| {
+            let named = ["precision", "recall", "F1"].into_iter().zip(fractions(score));
+            named.map(move |(name, share)| (format!("{measure}: {name}"), share))
+        });
+        let entry =
+            |(measure, share)| (measure, json!({ "percent": percent(share), "of": share.1 }));
+        shares.chain(boxes).map(entry).collect()
     }
 
     pub fn to_table(&self) -> String {
-        let lines = self
-            .rows()
-            .map(|(measure, percent, of)| format!("{measure:<44} {percent:5.1}% of {of}"));
-        lines.collect::<Vec<_>>().join("\n")
+        let shares = (self.shares.iter()).map(|(measure, &share)| {
+            format!("{measure:<44} {:5.1}% of {}", percent(share), share.1)
+        });
+        let heading = format!("\n{:<62} precision recall     F1", "");
+        let boxes = self.boxes.iter().map(|(measure, score)| {
+            let [precision, recall, f1] = fractions(score).map(percent);
+            format!("{measure:<62} {precision:9.1} {recall:6.1} {f1:6.1}")
+        });
+        let heading = (!self.boxes.is_empty()).then_some(heading);
+        shares.chain(heading).chain(boxes).collect::<Vec<_>>().join("\n")
     }
+}
+
+/// Precision, recall and F1.
+fn fractions(&BoxScore { matched, predicted, expected }: &BoxScore) -> [(f64, usize); 3] {
+    let matched = matched as f64;
+    [(matched, predicted), (matched, expected), (2.0 * matched, predicted + expected)]
+}
+
+fn percent((part, whole): (f64, usize)) -> f64 {
+    100.0 * part / whole.max(1) as f64
 }

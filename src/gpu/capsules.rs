@@ -4,10 +4,15 @@ use super::ACTIVATIONS;
 use super::convolution::Layers;
 use super::header::Header;
 use super::runtime::Buffer;
-use crate::models::capsules::{CAPSULE, Capsules, VARIANCE_FLOOR};
+use crate::models::capsules::{CAPSULE, Capsules, ITERATIONS, VARIANCE_FLOOR};
 
-/// Primary capsules -> visual capsules, both `[cells, C × CAPSULE]`.
-pub fn route(layers: &mut Layers, capsules: &Capsules, primary: &Buffer, cells: usize) -> Buffer {
+/// Primary capsules -> visual capsules, both `[cells, C × CAPSULE]`, and a record of the routing.
+pub fn route(
+    layers: &mut Layers,
+    capsules: &Capsules,
+    primary: &Buffer,
+    cells: usize,
+) -> [Buffer; 2] {
     let mut header = Header::default();
     header.size("TYPES", capsules.types());
     header.number("VARIANCE_FLOOR", VARIANCE_FLOOR);
@@ -18,10 +23,11 @@ pub fn route(layers: &mut Layers, capsules: &Capsules, primary: &Buffer, cells: 
     let (gpu, kernel) = (layers.gpu, include_str!("../../shaders/em_routing.wgsl"));
     let pipeline = gpu.compile("em_routing", &[&header.source, ACTIVATIONS, kernel]);
     let routed = gpu.buffer(cells * capsules.types() * CAPSULE);
+    let routing = gpu.buffer(cells * ITERATIONS * (capsules.types() + 1) * capsules.types());
     layers.dispatches.push(gpu.bind(
         &pipeline,
-        &[&gpu.constant(&header.weights), primary, &routed],
+        &[&gpu.constant(&header.weights), primary, &routed, &routing],
         cells,
     ));
-    routed
+    [routed, routing]
 }

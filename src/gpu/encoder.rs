@@ -1,18 +1,45 @@
 //! The encoder as dispatches. Its twin is `models::encoder`.
 
+use anyhow::Result;
+
 use super::ACTIVATIONS;
 use super::convolution::Activation::{self, ColorMask, Relu};
 use super::convolution::{Layers, pointwise};
 use super::header::Header;
-use super::runtime::Buffer;
+use super::runtime::{Buffer, Dispatch, Gpu};
 use crate::models::encoder::{
-    BLOCK_WINDOW, COLOR_WINDOW, Encoder, FINE, HEAD_OUTPUTS, STEM_WINDOWS, position_code,
+    BLOCK_WINDOW, COLOR_WINDOW, Encoder, FINE, HEAD_OUTPUTS, PIXELS, STEM_WINDOWS, position_code,
 };
-use crate::models::grid::{self, GRID, MASK};
+use crate::models::grid::{self, Encoding, GRID, MASK};
 use crate::world::attributes::{Attribute, COLORS};
 
+pub struct GpuEncoder {
+    pub gpu: Gpu,
+    pixels: Buffer,
+    dispatches: Vec<Dispatch>,
+    grid: Buffer,
+    mask: Buffer,
+}
+
+impl GpuEncoder {
+    pub fn new(gpu: Gpu, encoder: &Encoder) -> Self {
+        let (pixels, mut layers) = (gpu.buffer(PIXELS.cells() * 3), Layers::new(&gpu));
+        let head = trunk(&mut layers, encoder, &pixels);
+        let mask = color_mask(&mut layers, encoder, &pixels);
+        let grid = gather_objects(&mut layers, &head, &mask);
+        Self { dispatches: layers.dispatches, gpu, pixels, grid, mask }
+    }
+
+    pub async fn encode(&self, pixels: &[f32]) -> Result<Encoding> {
+        let inputs = [(&self.pixels, bytemuck::cast_slice(pixels))];
+        let [grid, mask] =
+            self.gpu.run(&inputs, &self.dispatches, [&self.grid, &self.mask]).await?;
+        Ok(Encoding { grid, mask })
+    }
+}
+
 /// Pixels -> `[FINE.cells(), HEAD_OUTPUTS]`
-pub fn trunk(layers: &mut Layers, encoder: &Encoder, pixels: &Buffer) -> Buffer {
+fn trunk(layers: &mut Layers, encoder: &Encoder, pixels: &Buffer) -> Buffer {
     let (code, each_cell) = (layers.gpu.constant(&position_code()), pointwise(FINE));
     let mut map = pixels.clone();
     for (layer, window) in encoder.stem.iter().zip(STEM_WINDOWS) {

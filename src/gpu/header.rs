@@ -11,6 +11,8 @@ use crate::models::layers::values;
 pub struct Header {
     pub source: String,
     pub weights: Vec<f32>,
+    /// The most inputs that any stored layer has.
+    pub widest_input: usize,
 }
 
 impl Header {
@@ -26,6 +28,10 @@ impl Header {
         self.define(name, format!("{value:?}f"));
     }
 
+    pub fn flag(&mut self, name: &str, value: bool) {
+        self.define(name, value.to_string());
+    }
+
     /// Stores a tensor; `name` is where it starts.
     pub fn tensor<const D: usize>(&mut self, name: &str, param: &Param<Tensor<D>>) {
         self.size(name, self.weights.len());
@@ -37,6 +43,15 @@ impl Header {
         let [inputs, outputs] = layer.weight.dims();
         self.define(name, format!("Layer({}u, {inputs}u, {outputs}u)", self.weights.len()));
         self.weights.extend(matrix_and_bias(layer));
+        self.widest_input = self.widest_input.max(inputs);
+    }
+
+    /// A layer that the model lacks has no inputs and no outputs.
+    pub fn optional_layer(&mut self, name: &str, layer: Option<&Linear>) {
+        match layer {
+            Some(layer) => self.layer(name, layer),
+            None => self.define(name, "Layer()".to_owned()),
+        }
     }
 }
 

@@ -8,10 +8,11 @@ use wgpu::BufferUsages as Usage;
 use wgpu::util::DeviceExt;
 pub use wgpu::{Buffer, ComputePipeline};
 
+#[derive(Clone)]
 pub struct Gpu {
     device: wgpu::Device,
     /// Locked, so that no other thread's inputs come between a run's inputs and its submit.
-    queue: Mutex<wgpu::Queue>,
+    queue: Arc<Mutex<wgpu::Queue>>,
     /// The first error that the device reported. wgpu would otherwise panic on it.
     fault: Arc<OnceLock<String>>,
     pub adapter_name: String,
@@ -45,7 +46,7 @@ impl Gpu {
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
             noted.get_or_init(|| error.to_string());
         }));
-        Ok(Self { device, queue: Mutex::new(queue), fault, adapter_name: info.name })
+        Ok(Self { device, queue: Mutex::new(queue).into(), fault, adapter_name: info.name })
     }
 
     /// Room for `length` four-byte numbers.

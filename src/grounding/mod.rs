@@ -1,5 +1,9 @@
 //! From attention to boxes, and how good the boxes are.
 
 pub mod evidence;
+#[cfg(feature = "cli")]
+pub mod metrics;
 pub mod objects;
 pub mod score;
+pub mod spread;
+pub mod threshold;

@@ -3,7 +3,7 @@
 
 use glam::Vec2;
 
-use crate::models::grid::{self, Encoding, MASK};
+use crate::models::grid::{self, Encoding, GRID, MASK};
 use crate::world::attributes::{Attribute, COLORS, Value};
 use crate::world::bounds::Bounds;
 
@@ -90,6 +90,17 @@ impl FoundObject {
             self.center =
                 self.region.iter().copied().map(middle_of).sum::<Vec2>() / self.region.len() as f32;
         }
+    }
+
+    /// `[GRID.cells()]`: how much of each cell it covers.
+    pub fn coverage(&self) -> Vec<f32> {
+        let side = MASK.rows / GRID.rows;
+        let mut coverage = vec![0.0; GRID.cells()];
+        for &(column, row) in &self.region {
+            let cell = row as usize / side * GRID.columns + column as usize / side;
+            coverage[cell] += 1.0 / side.pow(2) as f32;
+        }
+        coverage
     }
 
     /// Its box in an image of `[width, height]` pixels.

@@ -2,9 +2,9 @@
 
 use crate::world::bounds::Bounds;
 
-const MIN_IOU: f32 = 0.5;
+pub const MATCH_AT: f32 = 0.5;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct BoxScore {
     pub matched: usize,
     pub predicted: usize,
@@ -18,7 +18,7 @@ impl BoxScore {
         for prediction in predicted {
             let overlaps = free.iter().map(|truth| prediction.iou(*truth)).enumerate();
             let best =
-                overlaps.filter(|(_, iou)| *iou >= MIN_IOU).max_by(|a, b| a.1.total_cmp(&b.1));
+                overlaps.filter(|(_, iou)| *iou >= MATCH_AT).max_by(|a, b| a.1.total_cmp(&b.1));
             if let Some((index, _)) = best {
                 free.swap_remove(index);
             }
@@ -28,6 +28,11 @@ impl BoxScore {
             predicted: predicted.len(),
             expected: expected.len(),
         }
+    }
+
+    /// The share of all boxes, predicted and true, that have a match.
+    pub fn f1(self) -> f32 {
+        2.0 * self.matched as f32 / (self.predicted + self.expected).max(1) as f32
     }
 }
 

@@ -8,14 +8,15 @@ use burn::nn::Linear;
 use burn::prelude::*;
 use burn::tensor::activation::{sigmoid, softmax};
 
-use super::layers::Initializer;
+use super::layers::{Initializer, values};
 
 pub const POSE: usize = 16;
 /// A capsule's channels: its pose, then its activation.
 pub const CAPSULE: usize = POSE + 1;
 
-/// λ in each of the three iterations.
-const INVERSE_TEMPERATURES: [f32; 3] = [0.5, 0.6, 0.7];
+pub const ITERATIONS: usize = 3;
+/// λ in each iteration.
+const INVERSE_TEMPERATURES: [f32; ITERATIONS] = [0.5, 0.6, 0.7];
 /// Keeps the likelihoods finite when votes are identical.
 pub const VARIANCE_FLOOR: f32 = 0.05;
 const EPSILON: f32 = 1e-6;
@@ -30,6 +31,26 @@ pub struct Capsules {
     pub cost_bias: Param<Tensor<2>>,
     /// βa, `[j]`
     pub activation_bias: Param<Tensor<1>>,
+}
+
+/// Where routing stood after one M-step.
+pub struct Iteration {
+    /// `[i, j, 1, cells]`: how much of primary capsule i went to j, times i's activation.
+    assigned: Tensor<4>,
+    /// `[1, j, 1, cells]`
+    activation: Tensor<4>,
+}
+
+impl Iteration {
+    /// `[cells, iterations, C + 1, C]`: a row of assignments for each i, then a row of activations.
+    pub fn record(iterations: Vec<Self>) -> Vec<f32> {
+        if iterations.is_empty() {
+            return Vec::new();
+        }
+        let tables =
+            iterations.into_iter().map(|it| Tensor::cat(vec![it.assigned, it.activation], 0));
+        values(Tensor::cat(tables.collect(), 2).permute([3, 2, 0, 1]))
+    }
 }
 
 impl Capsules {
@@ -47,13 +68,13 @@ impl Capsules {
     }
 
     /// `[cells, inputs]` -> `[cells, C × CAPSULE]`
-    pub fn forward(&self, features: Tensor<2>) -> Tensor<2> {
+    pub fn forward(&self, features: Tensor<2>) -> (Tensor<2>, Vec<Iteration>) {
         self.route(self.primary.forward(features))
     }
 
     /// `[cells, C × CAPSULE]` primary capsules -> as many visual ones.
     /// Inside, every tensor is `[i, j, POSE, cells]`, with 1 for a dimension that it lacks.
-    pub fn route(&self, primary: Tensor<2>) -> Tensor<2> {
+    pub fn route(&self, primary: Tensor<2>) -> (Tensor<2>, Vec<Iteration>) {
         let (c, cells) = (self.types(), primary.dims()[0]);
         let primary = primary.transpose();
         let poses = primary.clone().narrow(0, 0, c * POSE).reshape([c, 4, 4 * cells]);
@@ -63,17 +84,20 @@ impl Capsules {
 
         let uniform = presence.clone().expand([c, c, 1, cells]) / c as f32;
         let mut fit = self.maximize(&votes, uniform, INVERSE_TEMPERATURES[0]);
+        let mut iterations = vec![fit.iteration()];
         for &inverse_temperature in &INVERSE_TEMPERATURES[1..] {
             fit = self.maximize(&votes, fit.assignments() * presence.clone(), inverse_temperature);
+            iterations.push(fit.iteration());
         }
-        Tensor::cat(vec![fit.mean, fit.activation], 2).reshape([c * CAPSULE, cells]).transpose()
+        let capsules = Tensor::cat(vec![fit.mean, fit.activation], 2);
+        (capsules.reshape([c * CAPSULE, cells]).transpose(), iterations)
     }
 
     /// The M-step: fits one Gaussian to the votes for each visual capsule.
     fn maximize(&self, votes: &Tensor<4>, weights: Tensor<4>, inverse_temperature: f32) -> Fit {
         let c = self.types();
         let total = weights.clone().sum_dim(0) + EPSILON;
-        let shares = weights / total.clone();
+        let shares = weights.clone() / total.clone();
         let mean = (votes.clone() * shares.clone()).sum_dim(0);
         let squared_errors = (votes.clone() - mean.clone()).square();
         let variance = (squared_errors.clone() * shares).sum_dim(0) + VARIANCE_FLOOR;
@@ -85,6 +109,7 @@ impl Capsules {
         let standardized = saving.clone() / (saving.square().mean_dim(1) + 1e-4).sqrt();
         let logit = standardized + self.activation_bias.val().reshape([1, c, 1, 1]);
         Fit {
+            weights,
             mean,
             variance,
             log_spread,
@@ -95,6 +120,7 @@ impl Capsules {
 }
 
 struct Fit {
+    weights: Tensor<4>,
     mean: Tensor<4>,
     variance: Tensor<4>,
     /// The log standard deviation, summed over the pose.
@@ -104,6 +130,10 @@ struct Fit {
 }
 
 impl Fit {
+    fn iteration(&self) -> Iteration {
+        Iteration { assigned: self.weights.clone(), activation: self.activation.clone() }
+    }
+
     /// The E-step: shares each primary capsule among the Gaussians that explain its votes.
     fn assignments(self) -> Tensor<4> {
         let misfit = (self.squared_errors * (self.variance * 2.0).recip()).sum_dim(2);
@@ -114,7 +144,7 @@ impl Fit {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::models::layers::{tensor, values};
+    use crate::models::layers::tensor;
 
     #[test]
     fn unanimous_votes_give_that_pose_and_stay_finite() {
@@ -123,11 +153,9 @@ mod tests {
         capsules.vote_transforms =
             Param::from_tensor(Tensor::<2>::eye(4, &device).unsqueeze::<4>().expand([2, 2, 4, 4]));
         let pose: Vec<f32> = (0..POSE).map(|h| h as f32 - 3.0).collect();
-        let routed = values(capsules.route(tensor(
-            [&pose[..], &pose, &[0.5, -1.0]].concat(),
-            [1, 34],
-            &device,
-        )));
+        let routed = values(
+            capsules.route(tensor([&pose[..], &pose, &[0.5, -1.0]].concat(), [1, 34], &device)).0,
+        );
         for capsule in routed.chunks(CAPSULE) {
             assert!(
                 capsule.iter().zip(&pose).all(|(got, want)| (got - want).abs() < 1e-3),

@@ -5,14 +5,16 @@
 //! told where anything is. Beside it, a colour head sees 2 × 2 pixels at a time and so, having no
 //! way to place an object anywhere but on its own pixels, segments them.
 
+use anyhow::Result;
 use burn::nn::Linear;
 use burn::prelude::*;
 use burn::tensor::activation::{relu, sigmoid, softmax};
 use burn::tensor::module::{avg_pool2d, max_pool2d};
 use burn::tensor::ops::{AvgPoolOptions, MaxPoolOptions};
 
-use super::grid::{self, GRID, MASK};
-use super::layers::{Extent, Initializer, Window, tensor};
+use super::grid::{self, Encoding, GRID, MASK};
+use super::layers::{Extent, Initializer, Window, tensor, values};
+use super::weights::Weights;
 use crate::input::picture::{INPUT_HEIGHT, INPUT_WIDTH};
 use crate::world::attributes::{Attribute, COLORS, VALUES};
 
@@ -98,6 +100,18 @@ impl Encoder {
                 init.linear(COLOR_WIDTH, COLORS, 0.1),
             ],
         }
+    }
+
+    pub fn load(weights: &Weights) -> Result<Self> {
+        weights.expect_model(NAME)?;
+        weights.load_into(Self::new(&mut Initializer::new(0, &Device::flex())))
+    }
+
+    /// From `[PIXELS.cells(), 3]`, on the CPU.
+    pub fn encode(&self, pixels: &[f32]) -> Encoding {
+        let (grid, mask) =
+            self.forward(tensor(pixels.into(), [PIXELS.cells(), 3], &Device::flex()));
+        Encoding { grid: values(grid), mask: values(mask) }
     }
 
     /// `[PIXELS.cells(), 3]` -> the grid `[GRID.cells(), grid::FEATURES]` and the colour mask

@@ -3,7 +3,7 @@
 use burn::module::{Param, ParamId};
 use burn::nn::Linear;
 use burn::prelude::*;
-use burn::tensor::activation::sigmoid;
+use burn::tensor::activation::{relu, sigmoid};
 
 use crate::world::random::Random;
 
@@ -71,9 +71,21 @@ pub fn tanh<const D: usize>(x: Tensor<D>) -> Tensor<D> {
     sigmoid(x * 2.0) * 2.0 - 1.0
 }
 
+/// burn's own ELU takes `exp` of positive inputs too, and its gradient is NaN once that overflows.
+pub fn elu<const D: usize>(x: Tensor<D>) -> Tensor<D> {
+    let positive = relu(x.clone());
+    (x - positive.clone()).exp() - 1.0 + positive
+}
+
 /// Scales the last dimension to length one.
 pub fn unit<const D: usize>(x: Tensor<D>) -> Tensor<D> {
     x.clone() / (x.square().sum_dim(D - 1) + 1e-6).sqrt()
+}
+
+/// Scales the last dimension to a root mean square of one.
+pub fn unit_rms<const D: usize>(x: Tensor<D>) -> Tensor<D> {
+    let width = x.dims()[D - 1] as f32;
+    unit(x) * width.sqrt()
 }
 
 /// The size of a map whose cells are stored row by row.
@@ -143,6 +155,12 @@ impl Window {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn elu_has_a_gradient_at_large_inputs() {
+        let x = tensor(vec![200.0, 0.0, -200.0], [3], &Device::flex().autodiff()).require_grad();
+        assert_eq!(values(x.grad(&elu(x.clone()).sum().backward()).unwrap()), [1.0, 1.0, 0.0]);
+    }
 
     #[test]
     fn windows_are_centred_and_repeat_the_border() {

@@ -5,18 +5,18 @@ use std::cmp::Reverse;
 use burn::module::Param;
 use burn::nn::Linear;
 use burn::prelude::*;
-use burn::tensor::activation::sigmoid;
+use burn::tensor::activation::{sigmoid, softmax};
 
-use super::layers::{Initializer, indices, tanh, tensor};
+use super::config::Config;
+use super::layers::{Initializer, indices, tanh, tensor, unit};
 use crate::input::vocabulary::Token;
 
-pub const EMBEDDING: usize = 64;
-/// The width of each direction.
-pub const HIDDEN: usize = 64;
+/// Word scores are this times a cosine. Unbounded scores saturate early in training.
+pub const WORD_SHARPNESS: f32 = 10.0;
 
 #[derive(Module, Debug)]
 pub struct QuestionEncoder {
-    /// `[tokens, EMBEDDING]`
+    /// `[tokens, embedding]`
     pub embedding: Param<Tensor<2>>,
     /// Reading forwards, and reading backwards.
     pub directions: Vec<Lstm>,
@@ -26,33 +26,45 @@ pub struct QuestionEncoder {
 #[derive(Module, Debug)]
 pub struct Lstm {
     pub from_word: Linear,
-    /// `[HIDDEN, 4 × HIDDEN]`
+    /// `[hidden, 4 × hidden]`
     pub from_state: Param<Tensor<2>>,
 }
 
 /// A batch of questions, padded to the longest.
 pub struct EncodedQuestions {
-    /// `[questions, words, EMBEDDING]`
+    /// `[questions, words, embedding]`
     pub embeddings: Tensor<3>,
-    /// `[questions, words, 2 × HIDDEN]`: each word in its context.
+    /// `[questions, words, 2 × hidden]`: each word in its context.
     pub states: Tensor<3>,
-    /// `[questions, 2 × HIDDEN]`: each direction's last state.
+    /// `[questions, 2 × hidden]`: each direction's last state.
     pub summary: Tensor<2>,
-    /// `[questions, words]`: zero on words and very negative on padding, to add before a softmax.
-    pub padding: Tensor<2>,
+    /// `[questions, words, 2 × hidden]`: the states at length one.
+    directions: Tensor<3>,
+    /// `[questions, 1, words]`: zero on words and very negative on padding.
+    padding: Tensor<3>,
+}
+
+impl EncodedQuestions {
+    /// `[questions, intents, 2 × hidden]` -> `[questions, intents, words]`, summing to one.
+    pub fn attend(&self, intents: Tensor<3>) -> Tensor<3> {
+        let scores =
+            (unit(intents) * WORD_SHARPNESS).matmul(self.directions.clone().swap_dims(1, 2));
+        softmax(scores + self.padding.clone(), 2)
+    }
 }
 
 impl QuestionEncoder {
-    pub fn new(tokens: usize, init: &mut Initializer) -> Self {
+    pub fn new(config: &Config, init: &mut Initializer) -> Self {
+        let &Config { tokens, embedding, hidden, .. } = config;
         let direction = |init: &mut Initializer| {
-            let remembers = (0..4 * HIDDEN).map(|unit| f32::from(unit / HIDDEN == 1)).collect();
+            let remembers = (0..4 * hidden).map(|unit| f32::from(unit / hidden == 1)).collect();
             Lstm {
-                from_word: init.biased_linear(EMBEDDING, remembers, 1.0),
-                from_state: init.noise([HIDDEN, 4 * HIDDEN], (HIDDEN as f32).sqrt().recip()),
+                from_word: init.biased_linear(embedding, remembers, 1.0),
+                from_state: init.noise([hidden, 4 * hidden], (hidden as f32).sqrt().recip()),
             }
         };
         Self {
-            embedding: init.noise([tokens, EMBEDDING], 1.0),
+            embedding: init.noise([tokens, embedding], 1.0),
             directions: vec![direction(init), direction(init)],
         }
     }
@@ -80,28 +92,32 @@ impl QuestionEncoder {
         }
         let tokens = slots().map(|(q, word)| questions[q][word.min(last(q))]);
         let padding = slots().map(|(q, word)| if word > last(q) { -1e4 } else { 0.0 });
+        let states = Tensor::cat(states, 1).reshape([count as isize, longest as isize, -1]);
         EncodedQuestions {
-            embeddings: table
-                .select(0, indices(tokens, &device))
-                .reshape([count, longest, EMBEDDING]),
-            states: Tensor::cat(states, 1).reshape([count, longest, 2 * HIDDEN]),
+            embeddings: table.select(0, indices(tokens, &device)).reshape([
+                count as isize,
+                longest as isize,
+                -1,
+            ]),
+            directions: unit(states.clone()),
+            states,
             summary: Tensor::cat(summary, 1),
-            padding: tensor(padding.collect(), [count, longest], &device),
+            padding: tensor(padding.collect(), [count, 1, longest], &device),
         }
     }
 }
 
 impl Lstm {
-    /// The state after every word of every question, in the packing's order: `[words, HIDDEN]`.
+    /// The state after every word of every question, in the packing's order: `[words, hidden]`.
     fn run(
         &self,
         embeddings: Tensor<2>,
         packing: &Packing,
         token_at: impl Fn(usize, usize) -> Token,
     ) -> Tensor<2> {
-        let device = embeddings.device();
+        let (device, hidden) = (embeddings.device(), self.from_state.dims()[0]);
         let from_token = self.from_word.forward(embeddings);
-        let mut state = Tensor::zeros([packing.order.len(), HIDDEN], &device);
+        let mut state = Tensor::zeros([packing.order.len(), hidden], &device);
         let mut cell = state.clone();
         let mut states = Vec::new();
         for (time, &active) in packing.active.iter().enumerate() {
@@ -109,7 +125,7 @@ impl Lstm {
             let gates = from_token.clone().select(0, indices(tokens, &device))
                 + state.narrow(0, 0, active).matmul(self.from_state.val());
             let [input, forget, output, candidate] =
-                [0, 1, 2, 3].map(|gate| gates.clone().narrow(1, gate * HIDDEN, HIDDEN));
+                [0, 1, 2, 3].map(|gate| gates.clone().narrow(1, gate * hidden, hidden));
             cell = sigmoid(forget) * cell.narrow(0, 0, active) + sigmoid(input) * tanh(candidate);
             state = sigmoid(output) * tanh(cell.clone());
             states.push(state.clone());
@@ -148,7 +164,8 @@ mod tests {
 
     #[test]
     fn a_question_reads_the_same_alone_and_in_a_batch() {
-        let encoder = QuestionEncoder::new(9, &mut Initializer::new(0, &Device::flex()));
+        let config = Config::shipped(Default::default());
+        let encoder = QuestionEncoder::new(&config, &mut Initializer::new(0, &Device::flex()));
         let alone = encoder.forward(&[vec![3, 1, 4]]);
         let batch = encoder.forward(&[vec![2], vec![3, 1, 4], vec![8, 7, 6, 5, 4]]);
         let states = (alone.states - batch.states.narrow(0, 1, 1).narrow(1, 0, 3)).abs().max();

@@ -12,13 +12,19 @@ pub struct LayoutStep<'a> {
 }
 
 impl LayoutStep<'_> {
-    /// For a Filter step.
+    /// For a step that ends by filtering.
     pub fn manner(&self) -> Option<Manner> {
-        (self.module == Kind::Filter).then_some(match self.result?.function {
-            Function::Extreme(_) | Function::Nearest => Manner::Best,
-            Function::Exclude(_) => Manner::Others,
-            _ => Manner::Fitting,
-        })
+        match self.result?.function {
+            Function::Extreme(_) | Function::Nearest => Some(Manner::Best),
+            Function::Exclude(_) => Some(Manner::Others),
+            _ => (self.module == Kind::Filter).then_some(Manner::Fitting),
+        }
+    }
+
+    /// Takes on the work of the step that follows.
+    pub fn absorb(&mut self, next: Self) {
+        self.covers.extend(next.covers);
+        self.result = next.result;
     }
 }
 
@@ -53,9 +59,7 @@ fn append<'a>(node: &'a Program, steps: &mut Vec<LayoutStep<'a>>) {
             if last.module == Kind::Scene {
                 last.module = Kind::Find;
             }
-            last.covers.push(node);
-            last.result = Some(node);
-            return;
+            return last.absorb(step(Kind::Filter, Some(node)));
         }
         (Scene, _) => Kind::Scene,
         (Filter(_) | Exclude(_) | Extreme(_), _) => Kind::Filter,

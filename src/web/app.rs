@@ -3,9 +3,12 @@
 use leptos::ev;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
-use web_sys::{DataTransfer, HtmlInputElement};
+use web_sys::{DataTransfer, HtmlInputElement, HtmlSelectElement};
 
 use super::answer::AnswerCard;
+use super::capsules::CapsuleView;
+use super::choices::{BoxChoice, ModelChoice};
+use super::link::Link;
 use super::question::QuestionForm;
 use super::stage::{Gallery, Stage};
 use super::state::{Page, Request};
@@ -15,8 +18,9 @@ use super::{link, session};
 
 #[component]
 pub fn App() -> impl IntoView {
-    let (page, requests) = Page::new();
-    leptos::task::spawn_local(session::run(page, requests));
+    let link = Link::read();
+    let (page, requests) = Page::new(&link);
+    leptos::task::spawn_local(session::run(page, link, requests));
     let is_dragging = accept_dropped_and_pasted_images(page);
     step_with_arrow_keys(page);
     Effect::new(move || {
@@ -35,13 +39,15 @@ pub fn App() -> impl IntoView {
     view! {
         <header>
             <h1>"Reason" <span>"scope"</span></h1>
-            <p>"Watch a neural network reason about an image, step by step"</p>
+            <p>"Watch a neural network reason"</p>
+            <ModelChoice page />
             <BackendSwitch page />
         </header>
-        <main class:dragging=is_dragging class:busy=page.busy>
+        <main class:dragging=is_dragging class:busy=page.busy class:comparing=move || page.is_comparing()>
             <section class="picture" aria-label="Image">
                 <Stage page />
                 <Gallery page />
+                <BoxChoice page />
             </section>
             <section class="dialogue" aria-label="Ask and answer">
                 <QuestionForm page />
@@ -50,6 +56,7 @@ pub fn App() -> impl IntoView {
                 <StepDetail page />
             </section>
             <StepStrip page />
+            <CapsuleView page />
         </main>
         <UnderTheHood page />
     }
@@ -77,7 +84,9 @@ fn accept_dropped_and_pasted_images(page: Page) -> RwSignal<bool> {
 
 fn step_with_arrow_keys(page: Page) {
     window_event_listener(ev::keydown, move |event| {
-        let is_typing = event.target().is_some_and(|target| target.has_type::<HtmlInputElement>());
+        let is_typing = event.target().is_some_and(|target| {
+            target.has_type::<HtmlInputElement>() || target.has_type::<HtmlSelectElement>()
+        });
         let by = match event.key().as_str() {
             _ if is_typing || event.alt_key() || event.meta_key() => return,
             "ArrowLeft" => -1,

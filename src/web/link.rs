@@ -1,11 +1,17 @@
-//! The page's state in its address: `?scene=2&q=…&step=3&model=snmn-caps&backend=cpu`.
+//! The page's state in its address: `?scene=2&q=…&step=3&model=snmn-caps&versus=snmn`
+//! `&boxes=thresholded&alpha=7&threshold=0.5&backend=cpu`.
 //! This is version 1 of the format, which is what a link without `v` means.
+
+use std::ops::RangeInclusive;
 
 use leptos::prelude::window;
 use web_sys::UrlSearchParams;
 
 use super::gallery;
-use crate::engine::{Backend, DEFAULT_MODEL, weight_files};
+use super::state::{BoxMethod, Lineup};
+use crate::engine::Backend;
+use crate::grounding::threshold::Thresholding;
+use crate::models::config::Model;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Source {
@@ -18,7 +24,8 @@ pub struct Link {
     pub scene: usize,
     pub question: Option<String>,
     pub step: Option<usize>,
-    pub model: String,
+    pub lineup: Lineup,
+    pub box_method: BoxMethod,
     pub backend: Backend,
     /// What could not be restored.
     pub complaint: Option<String>,
@@ -36,7 +43,8 @@ impl Link {
             scene: 0,
             question: get("q"),
             step: get("step").as_ref().and_then(index),
-            model: DEFAULT_MODEL.to_owned(),
+            lineup: Lineup::default(),
+            box_method: BoxMethod::default(),
             backend: if get("backend").as_deref() == Some("cpu") {
                 Backend::Cpu
             } else {
@@ -53,13 +61,28 @@ impl Link {
                 None => link.complain("this link names a scene that the gallery does not have"),
             }
         }
-        if let Some(model) = get("model") {
-            match weight_files(&model) {
-                Ok(_) => link.model = model,
-                Err(error) => link.complain(&error.to_string()),
-            }
-        }
+        let [model, versus] = ["model", "versus"].map(|name| {
+            Model::from_name(&get(name)?).map_err(|error| link.complain(&error.to_string())).ok()
+        });
+        link.lineup = Lineup { model: model.unwrap_or_default(), versus };
+        link.box_method = BoxMethod {
+            is_thresholded: get("boxes").as_deref() == Some("thresholded"),
+            alpha: link.number("alpha", Thresholding::ALPHAS),
+            threshold: link.number("threshold", Thresholding::THRESHOLDS),
+        };
         link
+    }
+
+    fn number(&mut self, name: &str, range: RangeInclusive<f32>) -> Option<f32> {
+        let number = parameters()?.get(name)?.parse().ok().filter(|number| range.contains(number));
+        if number.is_none() {
+            self.complain(&format!(
+                "this link’s {name} is not from {} to {}",
+                range.start(),
+                range.end()
+            ));
+        }
+        number
     }
 
     fn complain(&mut self, complaint: &str) {
@@ -72,6 +95,12 @@ pub fn write_scene(source: Source) {
         Source::Gallery(index) => write("scene", Some(&(index + 1).to_string())),
         Source::Upload => write("scene", Some("upload")),
     }
+}
+
+pub fn write_box_method(method: BoxMethod) {
+    write("boxes", method.is_thresholded.then_some("thresholded"));
+    write("alpha", method.alpha.map(|alpha| alpha.to_string()).as_deref());
+    write("threshold", method.threshold.map(|threshold| threshold.to_string()).as_deref());
 }
 
 /// Sets or removes one parameter, without adding to the history.

@@ -2,9 +2,13 @@
 
 mod answer;
 mod app;
+mod capsules;
+mod choices;
 mod gallery;
 mod images;
 mod link;
+mod networks;
+mod outcome;
 mod overlay;
 mod question;
 mod session;

@@ -2,32 +2,42 @@
 
 use leptos::prelude::*;
 
-use crate::trace::Step;
+use super::outcome::Reply;
+use super::state::BoxMethod;
 use crate::world::bounds::Bounds;
 
 /// Fainter cells are not drawn.
 const FAINTEST: f32 = 0.02;
 /// The radius of the light around an attended cell, in cell widths.
-const LIGHT_RADIUS: f32 = 2.1;
+const LIGHT_RADIUS: f32 = 1.35;
 /// Its strength at each share of that radius.
 const LIGHT_PROFILE: [(f32, f32); 2] = [(0.5, 1.0), (1.0, 0.0)];
 
-/// Dims the image except around the attended cells, and marks those cells. A cell is as bright as it
-/// is surely selected, so a step that selects nothing stays dark. `id` must be unique in the page.
+/// Dims the image except around the attended cells, and marks those cells. `id` must be unique in
+/// the page.
 pub fn overlay(
     id: &str,
-    [width, height]: [u32; 2],
-    step: &Step,
-    predicted: &[Bounds],
+    reply: &Reply,
+    index: usize,
+    method: BoxMethod,
     truth: &[Bounds],
 ) -> impl IntoView + use<> {
+    let ([width, height], step) = (reply.sight.view.size, reply.step(index));
+    let (predicted, weights) = (reply.boxes(index, method), step.attention.concat());
+    // With the paper's boxes a cell has the paper's opacity. With ours it is as bright as it is
+    // surely selected, so a step that selects nothing stays dark.
+    let peak = weights.iter().copied().fold(0.0, f32::max);
+    let brightest = match method.thresholding(reply.model) {
+        Some(thresholding) => thresholding.opaque_at(peak, weights.len()),
+        None => peak / step.selected.min(1.0),
+    };
     let cell_width = width as f32 / step.attention[0].len() as f32;
     let cell_height = height as f32 / step.attention.len() as f32;
     let mut cells = Vec::new();
     for (row, weights) in step.attention.iter().enumerate() {
         for (column, weight) in weights.iter().enumerate() {
             let center = [(column as f32 + 0.5) * cell_width, (row as f32 + 0.5) * cell_height];
-            cells.push((center, (weight * step.selected).min(1.0)));
+            cells.push((center, weight / brightest));
         }
     }
     cells.retain(|(_, strength)| *strength > FAINTEST);
@@ -37,7 +47,7 @@ pub fn overlay(
         view! { <circle cx=x cy=y r=LIGHT_RADIUS * cell_width fill=glow.clone() opacity=strength /> }
     };
     let mark = |&([x, y], strength): &([f32; 2], f32)| {
-        view! { <circle class="cell" cx=x cy=y r=0.16 * cell_width opacity=strength /> }
+        view! { <circle class="cell" cx=x cy=y r=0.11 * cell_width opacity=strength /> }
     };
     let outline = |class: &'static str| {
         move |&Bounds([x, y, width, height]): &Bounds| {

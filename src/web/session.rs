@@ -1,26 +1,30 @@
-//! The one task that owns the engine. It takes requests in order and answers only the state that
+//! The one task that owns the engines. It takes requests in order and answers only the state that
 //! they lead to, so a slow answer can never overwrite a newer one.
 
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 use futures_channel::mpsc::UnboundedReceiver;
 use futures_channel::oneshot;
 use gloo_file::ObjectUrl;
 use leptos::prelude::*;
 
 use super::link::{self, Link, Source};
-use super::state::{Image, Outcome, Page, Request, Runner};
+use super::networks::Networks;
+use super::outcome::{Outcome, Reply};
+use super::state::{Image, Lineup, Page, Request, Runner};
 use super::{gallery, images};
-use crate::engine::{Backend, Engine, Sight, weight_files};
+use crate::engine::{Backend, Sight, View};
 use crate::input::picture::Picture;
 use crate::input::sentence::Sentence;
-use crate::models::weights::Weights;
+use crate::models::config::Model;
 use crate::world::camera::WIDTH;
 
-pub async fn run(page: Page, mut requests: UnboundedReceiver<Request>) {
-    let mut session = Session::open(page, Link::read());
+pub async fn run(page: Page, link: Link, mut requests: UnboundedReceiver<Request>) {
+    let mut session = Session::open(page, link);
     loop {
         let_page_paint().await;
         while let Ok(request) = requests.try_recv() {
@@ -52,14 +56,15 @@ struct Subject {
     picture: Picture,
     image: Image,
     preview: ObjectUrl,
-    sight: Option<Sight>,
+    view: Option<View>,
+    sights: HashMap<Model, Arc<Sight>>,
 }
 
 impl Subject {
     fn new(picture: Picture, source: Source) -> Self {
         let preview = images::preview(&picture);
         let image = Image { source, url: preview.to_string(), size: picture.size() };
-        Self { picture, image, preview, sight: None }
+        Self { picture, image, preview, view: None, sights: HashMap::new() }
     }
 
     fn from_gallery(index: usize) -> Self {
@@ -69,12 +74,11 @@ impl Subject {
 
 struct Session {
     page: Page,
-    model: String,
+    lineup: Lineup,
     /// As the visitor chose it. The CPU stands in while `gpu_fault` is set.
     backend: Backend,
     gpu_fault: Option<String>,
-    weights: Option<[Weights; 2]>,
-    engine: Option<Engine>,
+    networks: Networks,
     subject: Subject,
     question: String,
     /// The step that the opening link asked for.
@@ -87,11 +91,10 @@ impl Session {
     fn open(page: Page, link: Link) -> Self {
         let mut session = Self {
             page,
-            model: link.model,
+            lineup: link.lineup,
             backend: link.backend,
             gpu_fault: None,
-            weights: None,
-            engine: None,
+            networks: Networks::default(),
             subject: Subject::from_gallery(link.scene),
             question: first_question(link.scene),
             linked_step: link.step,
@@ -118,9 +121,13 @@ impl Session {
                 .await
                 .map(|picture| self.show(Subject::new(picture, Source::Upload))),
             Request::Ask(question) => self.ask(question),
+            Request::Compare(lineup) => {
+                self.lineup = lineup;
+                Ok(())
+            }
             Request::Use(backend) => {
                 self.backend = backend;
-                self.restart_engine(None);
+                self.restart(None);
                 Ok(())
             }
             Request::CheckShaders => self.check_shaders().await,
@@ -140,21 +147,21 @@ impl Session {
     }
 
     async fn check_shaders(&mut self) -> Result<()> {
-        let engine = self.engine.as_ref().context("the model has not loaded")?;
-        self.page.shader_check.set(Some(engine.check_shaders().await?));
+        let model = self.lineup.model;
+        let engine = self.networks.running(model).context("the model has not loaded")?;
+        self.page.shader_check.set(Some((model, engine.check_shaders().await?)));
         Ok(())
     }
 
-    fn restart_engine(&mut self, gpu_fault: Option<String>) {
-        (self.engine, self.subject.sight, self.gpu_fault) = (None, None, gpu_fault);
+    fn restart(&mut self, gpu_fault: Option<String>) {
+        self.networks.stop();
+        self.subject.sights.clear();
+        (self.subject.view, self.gpu_fault) = (None, gpu_fault);
     }
 
     async fn answer(&mut self) -> Result<Outcome> {
-        let weights = match self.weights.take() {
-            Some(weights) => weights,
-            None => fetch_weights(&self.model).await?,
-        };
-        let mut outcome = self.answer_with(&weights).await;
+        self.networks.fetch(&self.lineup.models()).await?;
+        let mut outcome = self.run_networks().await;
         if let Err(error) = &outcome
             && self.backend == Backend::Gpu
             && self.gpu_fault.is_none()
@@ -164,29 +171,37 @@ impl Session {
             } else {
                 " (WebGPU needs HTTPS or localhost)"
             };
-            self.restart_engine(Some(format!("{error:#}{hint}")));
-            outcome = self.answer_with(&weights).await;
+            self.restart(Some(format!("{error:#}{hint}")));
+            outcome = self.run_networks().await;
         }
         // Weights that do not work are fetched afresh for the next request.
-        self.weights = outcome.is_ok().then_some(weights);
+        if outcome.is_err() {
+            self.networks = Networks::default();
+        }
         outcome
     }
 
-    async fn answer_with(&mut self, weights: &[Weights; 2]) -> Result<Outcome> {
+    async fn run_networks(&mut self) -> Result<Outcome> {
         let backend = if self.gpu_fault.is_some() { Backend::Cpu } else { self.backend };
-        let engine = match &mut self.engine {
-            Some(engine) => engine,
-            empty => empty.insert(Engine::with_weights(weights, backend).await?),
-        };
-        self.page.runner.set(match engine.adapter() {
+        let eye = self.networks.eye(backend).await?;
+        self.page.runner.set(match eye.adapter() {
             Some(adapter) => Runner::Gpu { adapter: adapter.to_owned() },
             None => Runner::Cpu { because: self.gpu_fault.clone() },
         });
-        let sight = match &mut self.subject.sight {
-            Some(sight) => sight,
-            empty => empty.insert(engine.see(&self.subject.picture).await?),
+        let view = match &mut self.subject.view {
+            Some(view) => view,
+            unseen => unseen.insert(eye.view(&self.subject.picture).await?),
         };
-        let trace = engine.ask(sight, &self.question).await?;
+        let mut replies = Vec::new();
+        for model in self.lineup.models() {
+            let engine = self.networks.engine(&eye, model)?;
+            let sight = match self.subject.sights.entry(model) {
+                Entry::Occupied(seen) => seen.into_mut(),
+                Entry::Vacant(unseen) => unseen.insert(engine.take_in(view.clone()).await?.into()),
+            };
+            let trace = engine.ask(sight, &self.question).await?;
+            replies.push(Reply::new(model, trace, Arc::clone(sight)).into());
+        }
         let truth = match self.subject.image.source {
             Source::Gallery(index) => gallery::truth(index, &self.question),
             Source::Upload => None,
@@ -194,7 +209,7 @@ impl Session {
         Ok(Outcome {
             image: self.subject.image.clone(),
             question: self.question.clone(),
-            trace,
+            replies,
             truth,
         })
     }
@@ -205,10 +220,13 @@ impl Session {
             Ok(outcome) => {
                 link::write_scene(outcome.image.source);
                 link::write("q", Some(&outcome.question));
-                link::write("model", Some(&self.model));
+                link::write("model", Some(self.lineup.model.name()));
+                link::write("versus", self.lineup.versus.map(Model::name));
                 link::write("backend", (self.backend == Backend::Cpu).then_some("cpu"));
                 let is_repeat = page.outcome.get_untracked().is_some_and(|old| {
+                    let models = old.replies.iter().map(|reply| reply.model);
                     (&old.image, &old.question) == (&outcome.image, &outcome.question)
+                        && models.eq(self.lineup.models())
                 });
                 let step = if is_repeat {
                     Some(page.step.get_untracked())
@@ -227,26 +245,4 @@ impl Session {
 
 pub fn first_question(scene: usize) -> String {
     gallery::questions(scene).next().map(|record| record.question.clone()).unwrap_or_default()
-}
-
-async fn fetch_weights(model: &str) -> Result<[Weights; 2]> {
-    let [encoder, reasoner] = weight_files(model)?;
-    Ok([fetch(&encoder).await?, fetch(&reasoner).await?])
-}
-
-async fn fetch(file: &str) -> Result<Weights> {
-    let download = async {
-        // Always revalidated, so that new code never meets old weights.
-        let request = gloo_net::http::Request::get(&format!("weights/{file}"))
-            .cache(web_sys::RequestCache::NoCache);
-        let response = request.send().await?;
-        ensure!(
-            response.ok(),
-            "the server answered {} {}",
-            response.status(),
-            response.status_text()
-        );
-        Weights::from_bytes(&response.binary().await?)
-    };
-    download.await.with_context(|| format!("cannot load {file}"))
 }

@@ -13,35 +13,40 @@ const THUMBNAIL_WIDTH: u32 = 132;
 
 #[component]
 pub fn Stage(page: Page) -> impl IntoView {
-    let image = move || {
-        page.image.get().map(|image| {
-            let description = match image.source {
-                Source::Gallery(index) => gallery::description(index),
-                Source::Upload => "Your image".to_owned(),
-            };
-            view! { <img src=image.url alt=description /> }
-        })
+    let description = Memo::new(move |_| match page.image.get().map(|image| image.source) {
+        Some(Source::Gallery(index)) => gallery::description(index),
+        _ => "Your image".to_owned(),
+    });
+    // `place` is 0 for the chosen model and 1 for the one beside it.
+    let frame = move |place: usize| {
+        let image =
+            move || page.image.get().map(|image| view! { <img src=image.url alt=description /> });
+        let marks = move || {
+            let outcome = page.outcome_for_image()?;
+            let reply = outcome.replies.get(place)?;
+            let (step, method) = (page.step.get(), page.box_method.get());
+            let marks =
+                overlay(&format!("stage-{place}"), reply, step, method, outcome.true_boxes());
+            let shown = step.min(reply.last_step());
+            Some(
+                view! { {marks} <span class="tag">{format!("{}, step {}", reply.model.title(), shown + 1)}</span> },
+            )
+        };
+        view! { <div class="frame">{image} {marks}</div> }
     };
-    // The last step shows the boxes that the answer rests on, beside the true ones.
-    let is_last = move || page.step.get() == page.last_step();
-    let marks = move || {
-        let outcome = page.outcome_for_image()?;
-        let step = outcome.trace.steps.get(page.step.get())?;
-        let predicted = if is_last() { &outcome.trace.boxes } else { &step.boxes };
-        let truth =
-            outcome.truth.as_ref().filter(|_| is_last()).map_or(&[][..], |truth| &truth.boxes);
-        Some(overlay("stage", outcome.image.size, step, predicted, truth))
-    };
-    let shows_truth =
-        move || is_last() && page.outcome_for_image().is_some_and(|o| o.truth.is_some());
+    let is_comparing = Memo::new(move |_| page.is_comparing());
+    let shows_truth = move || page.outcome_for_image().is_some_and(|o| o.truth.is_some());
+    let box_name =
+        move || if page.box_method.get().is_thresholded { "Paper’s boxes" } else { "Its boxes" };
 
     view! {
         <figure class="stage">
-            <div class="frame">{image} {marks}</div>
+            {frame(0)}
+            {move || is_comparing.get().then(|| frame(1))}
             <figcaption>
                 <span class="key cell">"Where it looks"</span>
-                <span class="key predicted">"Its boxes"</span>
-                <span class="key true" class:absent=move || !shows_truth()>"True boxes"</span>
+                <span class="key predicted">{box_name}</span>
+                <span class="key true" class:absent=move || !shows_truth()>"True evidence"</span>
             </figcaption>
         </figure>
     }

@@ -5,15 +5,17 @@ use std::sync::Arc;
 use futures_channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use leptos::prelude::*;
 
-use super::gallery::Truth;
-use super::link::Source;
+use super::link::{Link, Source};
+use super::outcome::Outcome;
 use crate::engine::{Backend, Differences};
-use crate::trace::Trace;
+use crate::grounding::threshold::Thresholding;
+use crate::models::config::Model;
 
 pub enum Request {
     ShowScene(usize),
     Upload(web_sys::File),
     Ask(String),
+    Compare(Lineup),
     Use(Backend),
     CheckShaders,
 }
@@ -25,12 +27,39 @@ pub struct Image {
     pub size: [u32; 2],
 }
 
-/// An answer, with what it is an answer to.
-pub struct Outcome {
-    pub image: Image,
-    pub question: String,
-    pub trace: Trace,
-    pub truth: Option<Truth>,
+/// The model to ask, and another to show beside it.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Lineup {
+    pub model: Model,
+    pub versus: Option<Model>,
+}
+
+impl Lineup {
+    pub fn models(self) -> Vec<Model> {
+        [self.model].into_iter().chain(self.versus).collect()
+    }
+
+    /// Choosing the model that stands second swaps the two.
+    pub fn led_by(self, model: Model) -> Self {
+        Self {
+            model,
+            versus: self.versus.map(|second| if second == model { self.model } else { second }),
+        }
+    }
+}
+
+/// How attention becomes boxes. A slider that has not been moved leaves each model the paper's value.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct BoxMethod {
+    pub is_thresholded: bool,
+    pub alpha: Option<f32>,
+    pub threshold: Option<f32>,
+}
+
+impl BoxMethod {
+    pub fn thresholding(self, model: Model) -> Option<Thresholding> {
+        self.is_thresholded.then(|| Thresholding::new(model, self.alpha, self.threshold))
+    }
 }
 
 #[derive(Clone, PartialEq)]
@@ -53,6 +82,8 @@ pub struct Page {
     pub image: RwSignal<Option<Image>>,
     /// What stands in the question box.
     pub draft: RwSignal<String>,
+    pub lineup: RwSignal<Lineup>,
+    pub box_method: RwSignal<BoxMethod>,
     /// The last good result. No error ever clears it.
     pub outcome: RwSignal<Option<Arc<Outcome>>>,
     /// The step on show, from 0.
@@ -61,17 +92,19 @@ pub struct Page {
     pub runner: RwSignal<Runner>,
     /// What went wrong with the last requests.
     pub notice: RwSignal<Option<String>>,
-    pub shader_check: RwSignal<Option<Differences>>,
+    pub shader_check: RwSignal<Option<(Model, Differences)>>,
 }
 
 impl Page {
-    pub fn new() -> (Self, UnboundedReceiver<Request>) {
+    pub fn new(link: &Link) -> (Self, UnboundedReceiver<Request>) {
         let (sender, receiver) = unbounded();
         let page = Self {
             requests: StoredValue::new_local(sender),
             busy: RwSignal::new(true),
             image: RwSignal::default(),
             draft: RwSignal::default(),
+            lineup: RwSignal::new(link.lineup),
+            box_method: RwSignal::new(link.box_method),
             outcome: RwSignal::default(),
             step: RwSignal::default(),
             playing: RwSignal::default(),
@@ -106,7 +139,13 @@ impl Page {
     }
 
     pub fn last_step(self) -> usize {
-        self.outcome.get().map_or(0, |outcome| outcome.trace.working_steps().len() - 1)
+        let last =
+            |outcome: Arc<Outcome>| outcome.replies.iter().map(|reply| reply.last_step()).max();
+        self.outcome.get().and_then(last).unwrap_or(0)
+    }
+
+    pub fn is_comparing(self) -> bool {
+        self.outcome.get().is_some_and(|outcome| outcome.replies.len() > 1)
     }
 
     /// Shows a step by hand, which stops playback.

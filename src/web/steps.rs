@@ -1,11 +1,14 @@
 //! The strip of reasoning steps, and the chosen one in detail.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use leptos::prelude::*;
 
+use super::outcome::{Outcome, Reply};
 use super::overlay::overlay;
-use super::state::{Outcome, Page};
+use super::state::Page;
+use crate::grounding::score::BoxScore;
 use crate::trace::Step;
 
 const PLAYBACK_PACE: Duration = Duration::from_millis(1500);
@@ -21,28 +24,39 @@ pub fn StepStrip(page: Page) -> impl IntoView {
         }
         page.playing.update(|playing| *playing = !*playing);
     };
-    let cards = move || {
+    let rows = move || {
         let outcome = page.outcome.get()?;
-        Some((0..=page.last_step()).map(|index| card(page, &outcome, index)).collect_view())
+        Some((0..outcome.replies.len()).map(|place| row(page, &outcome, place)).collect_view())
     };
-    let idle_steps = move || {
-        let total = page.outcome.get()?.trace.steps.len();
-        let used = page.last_step() + 1;
-        Some(format!("It needed {used} of its {total} steps. Click one, or use the arrow keys."))
+    let guidance = move || {
+        let outcome = page.outcome.get()?;
+        let used = match &outcome.replies[..] {
+            [reply] => format!(
+                "It finished after {} of its {} steps.",
+                reply.last_step() + 1,
+                reply.trace.steps.len()
+            ),
+            _ => "Each model has a row.".to_owned(),
+        };
+        let scored = outcome
+            .truth
+            .as_ref()
+            .map_or("", |_| "Each step’s boxes are scored against the answer’s true evidence.");
+        Some(format!("{used} Click a step, or use the arrow keys. {scored}"))
     };
 
     view! {
         <section class="steps result" aria-label="Reasoning steps">
             <div class="toolbar">
                 <h2>"How it got there"</h2>
-                <p>{idle_steps}</p>
+                <p>{guidance}</p>
                 <button aria-label="Previous step" on:click=move |_| page.move_by(-1)>"←"</button>
                 <button class="play" on:click=toggle_playback>
                     {move || if page.playing.get() { "Pause" } else { "Play" }}
                 </button>
                 <button aria-label="Next step" on:click=move |_| page.move_by(1)>"→"</button>
             </div>
-            <ol>{cards}</ol>
+            <div class="rows">{rows}</div>
         </section>
     }
 }
@@ -63,8 +77,28 @@ fn play_when_asked(page: Page) {
     });
 }
 
-fn card(page: Page, outcome: &Outcome, index: usize) -> impl IntoView + use<> {
-    let step = &outcome.trace.steps[index];
+fn row(page: Page, outcome: &Arc<Outcome>, place: usize) -> impl IntoView + use<> {
+    let reply = &outcome.replies[place];
+    let cards = (0..=reply.last_step()).map(|index| card(page, outcome, place, index));
+    view! {
+        <h3>{reply.model.title()}</h3>
+        <ol aria-label=format!("Steps of {}", reply.model.title())>{cards.collect_view()}</ol>
+    }
+}
+
+fn card(page: Page, outcome: &Arc<Outcome>, place: usize, index: usize) -> impl IntoView + use<> {
+    let (reply, url) = (&outcome.replies[place], outcome.image.url.clone());
+    let (step, outcome) = (reply.step(index), StoredValue::new(Arc::clone(outcome)));
+    let marks = move || {
+        let (outcome, id) = (outcome.read_value(), format!("step-{place}-{index}"));
+        overlay(&id, &outcome.replies[place], index, page.box_method.get(), outcome.true_boxes())
+    };
+    let score = move || {
+        let outcome = outcome.read_value();
+        let truth = outcome.truth.as_ref()?;
+        let boxes = outcome.replies[place].boxes(index, page.box_method.get());
+        Some(precision_and_recall(BoxScore::of(&boxes, &truth.boxes)))
+    };
     view! {
         <li>
             <button
@@ -73,14 +107,26 @@ fn card(page: Page, outcome: &Outcome, index: usize) -> impl IntoView + use<> {
                 on:click=move |_| page.go_to_step(index)
             >
                 <span class="module"><b>{index + 1}</b> {step.module.clone()}</span>
-                <span class="frame">
-                    <img src=outcome.image.url.clone() alt="" />
-                    {overlay(&format!("step-{index}"), outcome.image.size, step, &step.boxes, &[])}
-                </span>
-                {words(&outcome.trace.words, step, true)}
-                {capsule_mask(step)}
+                <span class="frame"><img src=url alt="" /> {marks}</span>
+                {score}
+                {words(&reply.trace.words, step, true)}
+                {capsule_mask(reply, step)}
             </button>
         </li>
+    }
+}
+
+fn precision_and_recall(BoxScore { matched, predicted, expected }: BoxScore) -> impl IntoView {
+    let share = |whole: usize| {
+        (100 * matched).checked_div(whole).map_or("–".to_owned(), |n| format!("{n}%"))
+    };
+    let about =
+        format!("Boxes at this step: {predicted}. True evidence: {expected}. Matches: {matched}.");
+    view! {
+        <span class="grounding" data-testid="grounding" title=about>
+            <span>"Precision " <b>{share(predicted)}</b></span> " "
+            <span>"Recall " <b>{share(expected)}</b></span>
+        </span>
     }
 }
 
@@ -88,7 +134,8 @@ fn card(page: Page, outcome: &Outcome, index: usize) -> impl IntoView + use<> {
 pub fn StepDetail(page: Page) -> impl IntoView {
     move || {
         let (outcome, index) = (page.outcome.get()?, page.step.get());
-        let step = outcome.trace.steps.get(index)?;
+        let [reply] = &outcome.replies[..] else { return None };
+        let step = reply.trace.steps.get(index)?;
         let selected = match step.boxes.len() {
             0 => "Nothing is selected.".to_owned(),
             1 => "One object is selected.".to_owned(),
@@ -100,11 +147,11 @@ pub fn StepDetail(page: Page) -> impl IntoView {
                 <p>{purpose(&step.module)} " " {selected}</p>
                 <div>
                     <h3>"Words it reads"</h3>
-                    {words(&outcome.trace.words, step, false)}
+                    {words(&reply.trace.words, step, false)}
                 </div>
                 <div title=ABOUT_CAPSULES>
                     <h3>"Capsules it uses"</h3>
-                    {capsule_mask(step)}
+                    {capsule_mask(reply, step)}
                 </div>
             </div>
         })
@@ -121,19 +168,18 @@ fn purpose(module: &str) -> &'static str {
         "scene" => "Selects every object.",
         "answer" => "Reads the answer off the selection.",
         "compare" => "Compares the last two selections.",
+        "read" => "Selects what fits the words and the memory, and writes it into the memory.",
         _ => "Leaves everything as it is.",
     }
 }
 
 /// The question, shaded by attention. `only_read` leaves out the words that get next to none.
 fn words(words: &[String], step: &Step, only_read: bool) -> impl IntoView + use<> {
-    // The controller attends to words at every step, but only modules with a mask are handed them.
-    let is_used = !step.capsule_mask.is_empty();
     let strongest = step.word_attention.iter().copied().fold(0.0, f32::max);
     let shares = step
         .word_attention
         .iter()
-        .map(|weight| (weight, if is_used { weight / strongest } else { 0.0 }));
+        .map(|weight| (weight, if step.reads_words { weight / strongest } else { 0.0 }));
     let shown = words.iter().zip(shares).filter(|(_, (_, share))| !only_read || *share > 0.12);
     let word = |(word, (weight, share)): (&String, (&f32, f32))| {
         let title = format!("{:.0}% of the attention", 100.0 * weight);
@@ -142,13 +188,16 @@ fn words(words: &[String], step: &Step, only_read: bool) -> impl IntoView + use<
     view! { <span class="words">{shown.map(word).collect_view()}</span> }
 }
 
-fn capsule_mask(step: &Step) -> impl IntoView + use<> {
+fn capsule_mask(reply: &Reply, step: &Step) -> impl IntoView + use<> {
     let strongest = step.capsule_mask.iter().copied().fold(0.0, f32::max);
     let bar = |(number, weight): (usize, &f32)| {
         let title = format!("Capsule type {number}: {:.0}%", 100.0 * weight);
         view! { <i style=format!("--share: {}", weight / strongest) title=title></i> }
     };
-    let absent = step.capsule_mask.is_empty().then_some("needs no words or mask");
+    let absent = match step.reads_words {
+        false => Some("needs no words"),
+        true => (!reply.model.has_capsules()).then_some("has no capsules"),
+    };
     let bars = (1..).zip(&step.capsule_mask).map(bar).collect_view();
     view! { <span class="capsules">{bars} {absent}</span> }
 }

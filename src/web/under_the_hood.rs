@@ -24,14 +24,14 @@ pub fn BackendSwitch(page: Page) -> impl IntoView {
     };
     let status = move || match page.runner.get() {
         Runner::Loading => "Starting…".to_owned(),
-        Runner::Gpu { .. } => "SNMN-Caps, running on WebGPU".to_owned(),
-        Runner::Cpu { because: None } => "SNMN-Caps, running on the CPU".to_owned(),
+        Runner::Gpu { .. } => "Running on WebGPU".to_owned(),
+        Runner::Cpu { because: None } => "Running on the CPU".to_owned(),
         Runner::Cpu { because: Some(reason) } => format!("Running on the CPU: {reason}"),
     };
     view! {
         <div class="backend">
             <span data-testid="backend">{status}</span>
-            <div role="group" aria-label="Run on">
+            <div class="switch" role="group" aria-label="Run on">
                 {choice(Backend::Gpu, "WebGPU")} {choice(Backend::Cpu, "CPU")}
             </div>
         </div>
@@ -40,7 +40,11 @@ pub fn BackendSwitch(page: Page) -> impl IntoView {
 
 #[component]
 pub fn UnderTheHood(page: Page) -> impl IntoView {
-    let trace = move || serde_json::to_string(&page.outcome.get()?.trace).ok();
+    let shows_trace = RwSignal::new(false);
+    let trace = move || {
+        let outcome = page.outcome.get().filter(|_| shows_trace.get())?;
+        serde_json::to_string(&outcome.replies[0].trace).ok()
+    };
     let adapter = move || match page.runner.get() {
         Runner::Gpu { adapter } if adapter.is_empty() => Some("this GPU".to_owned()),
         Runner::Gpu { adapter } => Some(adapter),
@@ -50,29 +54,31 @@ pub fn UnderTheHood(page: Page) -> impl IntoView {
         let verdict = if difference < TOLERANCE { "agrees" } else { "differs" };
         view! { <tr><th>{check}</th><td>{format!("{difference:.1e}")}</td><td>{verdict}</td></tr> }
     };
-    let rows = move || Some(page.shader_check.get()?.into_iter().map(row).collect_view());
+    let rows = move || Some(page.shader_check.get()?.1.into_iter().map(row).collect_view());
+    let checked = move || Some(page.shader_check.get()?.0.title());
 
     view! {
         <footer>
             <p>
-                "The network is SNMN-Caps (Khan et al., 2021), and it runs on this device. It was trained on "
-                "rendered scenes of cubes, spheres and cylinders and knows no other world. It learned from "
-                "answers, and from each step's module, phrase and count. It was never shown a box."
+                "The networks are SNMN and MAC, each with and without capsules (Khan et al., 2021), and they run on "
+                "this device. They were trained on rendered scenes of cubes, spheres and cylinders and know no other "
+                "world. They learned from answers, and from each step’s phrase and what it should count. They were "
+                "never shown a box. With that much help, they find the right objects as well without capsules as with them."
             </p>
-            <details>
+            <details on:toggle=move |event| shows_trace.set(event_target::<web_sys::Element>(&event).has_attribute("open"))>
                 <summary>"This answer as JSON"</summary>
                 <pre data-testid="trace" tabindex="0">{trace}</pre>
             </details>
             <details>
                 <summary>"Check the shaders"</summary>
-                <p>"Runs every WGSL kernel beside its twin on the CPU, and lists the largest differences."</p>
+                <p>"Runs each of the model’s WGSL kernels beside its twin on the CPU, and lists the largest differences."</p>
                 <button
                     disabled=move || adapter().is_none()
                     on:click=move |_| page.request(Request::CheckShaders)
                 >
                     {move || adapter().map_or("Needs WebGPU".into(), |name| format!("Run on {name}"))}
                 </button>
-                <table data-testid="shader-check"><tbody>{rows}</tbody></table>
+                <table data-testid="shader-check"><caption>{checked}</caption><tbody>{rows}</tbody></table>
             </details>
         </footer>
     }

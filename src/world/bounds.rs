@@ -25,14 +25,33 @@ impl Bounds {
         Self([left, top, (x + width).max(column + 1) - left, (y + height).max(row + 1) - top])
     }
 
-    /// Intersection over union.
-    pub(crate) fn iou(self, other: Self) -> f32 {
+    /// The same box in an image that was resized `from` one size `to` another. It keeps a pixel.
+    pub(crate) fn scaled(self, from: [u32; 2], to: [u32; 2]) -> Self {
+        let [[x, width], [y, height]] = [0, 1].map(|axis| {
+            let scale =
+                |edge: u32| (edge as f32 * to[axis] as f32 / from[axis] as f32).round() as u32;
+            let start = scale(self.0[axis]).min(to[axis].saturating_sub(1));
+            [start, (scale(self.0[axis].saturating_add(self.0[axis + 2])) - start).max(1)]
+        });
+        Self([x, y, width, height])
+    }
+
+    fn shared_area(self, other: Self) -> u64 {
         let overlap = |axis: usize| {
             let end = |bounds: Self| u64::from(bounds.0[axis]) + u64::from(bounds.0[axis + 2]);
             end(self).min(end(other)).saturating_sub(self.0[axis].max(other.0[axis]).into())
         };
-        let shared = overlap(0) * overlap(1);
+        overlap(0) * overlap(1)
+    }
+
+    /// Intersection over union.
+    pub(crate) fn iou(self, other: Self) -> f32 {
+        let shared = self.shared_area(other);
         shared as f32 / (self.area() + other.area() - shared).max(1) as f32
+    }
+
+    pub(crate) fn share_covered_by(self, other: Self) -> f32 {
+        self.shared_area(other) as f32 / self.area().max(1) as f32
     }
 }
 

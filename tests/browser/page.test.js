@@ -61,7 +61,7 @@ describe("the page", () => {
     assert.equal(await page.getByRole("button", { name: "Scene 6" }).getAttribute("aria-pressed"), "true");
   });
 
-  for (const [query, cause] of [["?scene=99", /gallery/], ["?scene=upload", /uploaded/], ["?model=gpt", /no model called/]]) {
+  for (const [query, cause] of [["?scene=99", /gallery/], ["?scene=upload", /uploaded/], ["?model=gpt", /no model called/], ["?alpha=NaN", /alpha is not from/]]) {
     it(`opens ${query} on the default view, with a message`, async (test) => {
       const page = await open(test, { query });
       assert.equal(await answerTo(page), "yellow");

@@ -10,25 +10,28 @@ describe("WebGPU", () => {
   const open = site({ webgpu: true });
   const backend = (page) => page.getByTestId("backend").textContent();
 
-  it("matches burn, kernel by kernel and end to end", async (test) => {
-    const page = await open(test);
-    await answerTo(page);
-    await page.getByText("Check the shaders").click();
-    await page.getByRole("button", { name: /^Run on/ }).click();
-    await answerTo(page);
-    const rows = await page.getByTestId("shader-check").locator("tr").allInnerTexts();
-    assert.equal(rows.length, 17);
-    for (const row of rows) {
-      test.diagnostic(row);
-      assert.ok(Number(row.split("\t")[1]) < TOLERANCE, row);
-    }
-  });
+  for (const model of ["snmn-caps", "snmn", "mac-caps", "mac"]) {
+    it(`matches burn for ${model}, kernel by kernel and end to end`, async (test) => {
+      const page = await open(test, { query: `?model=${model}` });
+      await answerTo(page);
+      await page.getByText("Check the shaders").click();
+      await page.getByRole("button", { name: /^Run on/ }).click();
+      await answerTo(page);
+      const rows = await page.getByTestId("shader-check").locator("tr").allInnerTexts();
+      assert.equal(rows.length, 17);
+      for (const row of rows) {
+        test.diagnostic(row);
+        assert.ok(Number(row.split("\t")[1]) < TOLERANCE, row);
+      }
+    });
+  }
 
   it("has a switch to the CPU, which gives the same trace", async (test) => {
     const page = await open(test, { query: "?scene=2" });
+    await page.getByText("This answer as JSON").click();
     const numbers = async () => {
       await answerTo(page);
-      const { scores, steps } = JSON.parse(await page.getByTestId("trace").textContent());
+      const { scores, steps } = JSON.parse(await page.getByTestId("trace").filter({ hasText: "steps" }).textContent());
       return [Object.values(scores), steps.map((step) => [step.attention, step.word_attention])].flat(4);
     };
     const onGpu = await numbers();

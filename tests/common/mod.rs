@@ -8,6 +8,8 @@ use serde_json::Value;
 
 pub const GALLERY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/public/gallery.json");
 
+pub const MODELS: [&str; 4] = ["snmn-caps", "snmn", "mac-caps", "mac"];
+
 pub struct Folder(tempfile::TempDir);
 
 pub struct Finished {
@@ -63,6 +65,14 @@ impl Folder {
         let finished = self.run(arguments);
         assert_eq!(finished.code, Some(1), "{}", finished.stderr);
         assert!(finished.stderr.contains(cause), "{}", finished.stderr);
+    }
+}
+
+/// All the numbers in nested arrays.
+pub fn numbers(array: &Value) -> Vec<f64> {
+    match array {
+        Value::Array(items) => items.iter().flat_map(numbers).collect(),
+        number => vec![number.as_f64().unwrap()],
     }
 }
 

@@ -16,6 +16,8 @@ pub enum Kind {
 }
 
 pub const MODULES: usize = 9;
+/// How many modules have a lens of their own.
+pub const LENSES: usize = 4;
 
 impl Kind {
     pub const ALL: [Self; MODULES] = [
@@ -35,9 +37,9 @@ impl Kind {
             [self as usize]
     }
 
-    /// Which of the four capsule masks it looks through. Filter shares Find's, and the modules that
+    /// Which lens it looks through. Filter shares Find's, and the modules that
     /// read no words have none.
-    pub fn mask(self) -> Option<usize> {
+    pub fn lens(self) -> Option<usize> {
         match self {
             Self::Find | Self::Filter => Some(0),
             Self::Transform => Some(1),

@@ -1,5 +1,5 @@
-//! SNMN-Caps: the stack neural module network (Hu et al. 2018) over visual capsules
-//! (Khan et al. 2021). docs/model.md lists our departures.
+//! The stack neural module network (Hu et al. 2018), and SNMN-Caps (Khan et al. 2021) where it has
+//! capsules. docs/results.md lists our departures.
 //!
 //! Shapes: I images, Q questions on each, T steps, N cells, C capsule types.
 
@@ -8,53 +8,29 @@ mod kind;
 pub mod modules;
 pub mod stack;
 
-use anyhow::{Result, ensure};
 use burn::nn::Linear;
 use burn::prelude::*;
-use burn::tensor::activation::{elu, softmax};
-use serde::{Deserialize, Serialize};
+use burn::tensor::activation::softmax;
 
 use self::controller::{Controller, Plan};
-pub use self::kind::{Kind, MANNERS, MODULES, Manner};
-use self::modules::{
-    COUNT_CODE, Cells, DIFFERENCE_CODE, Describe, Find, MEMORY, Matcher, Transform,
-};
+pub use self::kind::{Kind, LENSES, MANNERS, MODULES, Manner};
+use self::modules::{DIFFERENCE_CODE, Describe, Find, Lens, Matcher, Transform};
 use self::stack::{Stack, Write};
-use super::capsules::{CAPSULE, Capsules};
-use super::grid::FEATURES;
-use super::layers::Initializer;
-use super::question::{EMBEDDING, EncodedQuestions, QuestionEncoder};
+use super::cells::{COUNT_CODE, Cells};
+use super::config::Config;
+use super::layers::{Initializer, elu, values};
+use super::masking::{capsule_mask, masked};
+use super::question::{EncodedQuestions, QuestionEncoder};
+use super::reasoner::{Activations, StepReading, largest, row};
+use super::vision::Vision;
 use crate::input::vocabulary::Token;
 use crate::world::program::ANSWERS;
 
-pub const NAME: &str = "snmn-caps";
-
-/// How many modules have a capsule mask of their own.
-pub const LENSES: usize = 4;
-pub const STEPS: usize = 9;
-const STEM: usize = 96;
-const CLASSIFIER: usize = 128;
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct SnmnConfig {
-    /// C
-    pub capsule_types: usize,
-    /// How much of the vocabulary the model knows.
-    pub tokens: usize,
-}
-
-impl SnmnConfig {
-    pub fn check(self) -> Result<()> {
-        ensure!((2..=32).contains(&self.capsule_types), "a model has 2 to 32 capsule types");
-        ensure!((1..=10_000).contains(&self.tokens), "a model knows 1 to 10,000 tokens");
-        Ok(())
-    }
-}
-
 #[derive(Module, Debug)]
-pub struct SnmnCaps {
-    pub stem: Linear,
-    pub capsules: Capsules,
+pub struct Snmn {
+    #[module(skip)]
+    pub config: Config,
+    pub vision: Vision,
     pub question: QuestionEncoder,
     pub controller: Controller,
     pub find: Find,
@@ -77,41 +53,21 @@ pub struct Reasoning {
     pub answer_logits: Tensor<3>,
 }
 
-/// What either backend hands back for one question.
-pub struct Activations {
-    /// `[T, MODULES]`
-    pub module_weights: Vec<f32>,
-    /// `[T, words]`
-    pub word_attention: Vec<f32>,
-    /// `[T, LENSES, C]`
-    pub capsule_masks: Vec<f32>,
-    /// `[T + 1, N]`: [`Reasoning::maps`], then [`Reasoning::other_side`].
-    pub maps: Vec<f32>,
-    /// `[ANSWERS]`
-    pub answer_logits: Vec<f32>,
-}
-
-impl SnmnCaps {
-    pub fn new(config: SnmnConfig, init: &mut Initializer) -> Self {
-        let types = config.capsule_types;
+impl Snmn {
+    pub fn new(config: Config, init: &mut Initializer) -> Self {
         Self {
-            stem: init.linear(FEATURES, STEM, 2.0),
-            capsules: Capsules::new(STEM, types, init),
-            question: QuestionEncoder::new(config.tokens, init),
-            controller: Controller::new(STEPS, init),
-            find: Find::new(types, init),
-            transform: Transform::new(types, init),
-            scene: Matcher::new(types * CAPSULE, init),
-            answer: Describe::new(types, COUNT_CODE, init),
-            compare: Describe::new(types, DIFFERENCE_CODE, init),
-            classifier: init.linear(controller::WIDTH + MEMORY, CLASSIFIER, 1.0),
-            scores: init.linear(CLASSIFIER, ANSWERS, 0.3),
+            vision: Vision::new(&config, init),
+            question: QuestionEncoder::new(&config, init),
+            controller: Controller::new(&config, init),
+            find: Find::new(&config, init),
+            transform: Transform::new(&config, init),
+            scene: Matcher::new(config.channels(), init),
+            answer: Describe::new(&config, COUNT_CODE, init),
+            compare: Describe::new(&config, DIFFERENCE_CODE, init),
+            classifier: init.linear(config.context() + config.memory, config.classifier, 1.0),
+            scores: init.linear(config.classifier, ANSWERS, 0.3),
+            config,
         }
-    }
-
-    /// The work done once per image: `[cells, FEATURES]` -> `[cells, C × CAPSULE]`
-    pub fn see(&self, grid: Tensor<2>) -> Tensor<2> {
-        self.capsules.forward(elu(self.stem.forward(grid), 1.0))
     }
 
     /// Answers `questions`, the first Q of which are about the first image, and so on. Training
@@ -123,22 +79,24 @@ impl SnmnCaps {
         layout: Option<Tensor<3>>,
     ) -> Reasoning {
         let [images, cell_count, channels] = cells.dims();
-        let per_image = questions.len() / images;
+        let (per_image, steps) = (questions.len() / images, self.config.steps);
         let encoded = self.question.forward(questions);
         let plan = self.controller.forward(&encoded);
         let layout = layout.unwrap_or_else(|| softmax(plan.module_logits.clone(), 2));
-        let layout = layout.reshape([images, per_image, STEPS, MODULES]);
-        let queries = plan.queries.clone().reshape([images, per_image, STEPS, EMBEDDING]);
+        let layout = layout.reshape([images, per_image, steps, MODULES]);
+        let queries =
+            plan.queries.clone().reshape([images, per_image, steps, self.config.embedding]);
 
         // Find and Scene do not read the stack, so all their steps are done at once.
-        let found = self.find.forward(cells, queries.clone().flatten(1, 2));
-        let found = found.reshape([images, per_image, STEPS, cell_count]);
+        let probes = self.probe(&self.find.lens, queries.clone().flatten(1, 2));
+        let found = self.find.matcher.forward(cells, probes);
+        let found = found.reshape([images, per_image, steps, cell_count]);
         let everything =
             self.scene.forward(cells, Tensor::ones([images, 1, channels], &found.device()));
 
         let mut stack = Stack::new([images, per_image, cell_count], &found.device());
         let mut maps = Vec::new();
-        for step in 0..STEPS {
+        for step in 0..steps {
             let [layout, query, found] = [&layout, &queries, &found]
                 .map(|all| all.clone().narrow(2, step, 1).squeeze_dim::<3>(2));
             let blend = |outputs: [(Kind, Tensor<3>); 2]| {
@@ -147,10 +105,11 @@ impl SnmnCaps {
                 Write { weight: a.clone() + b.clone(), map: first * a + second * b }
             };
             let (top, under) = (stack.top(), stack.under_top());
+            let relation = self.probe(&self.transform.lens, query.clone());
             stack = stack.update(
                 blend([(Kind::Find, found.clone()), (Kind::Scene, everything.clone())]),
                 blend([
-                    (Kind::Transform, self.transform.forward(cells, query.clone(), top.clone())),
+                    (Kind::Transform, self.transform.forward(cells, relation, top.clone())),
                     (Kind::Filter, self.find.filter(top.clone(), found, query)),
                 ]),
                 blend([
@@ -188,19 +147,68 @@ impl SnmnCaps {
                     (queries.clone() * by_step).sum_dim(2).squeeze_dim::<3>(2) / weight,
                 )
             });
-        let answered = self.answer.answer(cells, answer_query, stack.top());
-        let compared = self.compare.compare(cells, compare_query, [stack.under_top(), stack.top()]);
+        let probe = self.probe(&self.answer.lens, answer_query.clone());
+        let answered = self.answer.answer(cells, answer_query, probe, stack.top());
+        let probe = self.probe(&self.compare.lens, compare_query.clone());
+        let compared =
+            self.compare.compare(cells, compare_query, probe, [stack.under_top(), stack.top()]);
         let total = answer_weight.clone() + compare_weight.clone();
         let memory = (answered * answer_weight + compared * compare_weight) / total;
 
         let [images, per_image, _] = memory.dims();
-        let summary = encoded.summary.clone().reshape([images, per_image, controller::WIDTH]);
-        self.scores
-            .forward(elu(self.classifier.forward(Tensor::cat(vec![summary, memory], 2)), 1.0))
+        let summary = encoded.summary.clone().reshape([images, per_image, self.config.context()]);
+        self.scores.forward(elu(self.classifier.forward(Tensor::cat(vec![summary, memory], 2))))
     }
 
-    /// In the order of [`Kind::mask`].
-    pub fn lenses(&self) -> [&modules::Lens; LENSES] {
+    /// In the order of [`Kind::lens`].
+    pub fn lenses(&self) -> [&Lens; LENSES] {
         [&self.find.lens, &self.transform.lens, &self.answer.lens, &self.compare.lens]
+    }
+
+    pub fn mask_layer<'a>(&'a self, lens: &'a Lens) -> Option<&'a Linear> {
+        lens.mask.as_ref().or(self.find.lens.mask.as_ref())
+    }
+
+    /// `[I, Q, embedding]` -> `[I, Q, C]`
+    fn capsule_mask(&self, lens: &Lens, query: Tensor<3>) -> Tensor<3> {
+        match self.mask_layer(lens) {
+            Some(layer) => capsule_mask(layer.forward(query), self.config.has_hard_mask()),
+            None => query.narrow(2, 0, 1).ones_like(),
+        }
+    }
+
+    /// `[I, Q, D]`. Masking the probe is the same as masking the capsules that it multiplies.
+    pub fn probe(&self, lens: &Lens, query: Tensor<3>) -> Tensor<3> {
+        masked(lens.text.forward(query.clone()), self.capsule_mask(lens, query))
+    }
+
+    pub fn activations(&self, cells: &Cells, tokens: &[Token]) -> Activations {
+        let Reasoning { plan, maps, other_side, answer_logits } =
+            self.reason(cells, &[tokens.into()], None);
+        let masks = self.lenses().map(|lens| self.capsule_mask(lens, plan.queries.clone()));
+        Activations {
+            choices: values(softmax(plan.module_logits, 2)),
+            word_attention: values(plan.word_attention),
+            capsule_masks: values(Tensor::cat(masks.into(), 2)),
+            maps: [values(maps), values(other_side)].concat(),
+            answer_logits: values(answer_logits),
+        }
+    }
+
+    /// A step's map is the top of the stack. From a comparison on, it is both its sides.
+    pub fn step(&self, activations: &Activations, index: usize) -> StepReading {
+        let steps = self.config.steps;
+        let choice = |step: usize| largest(row(&activations.choices, step, steps));
+        let (module, module_weight) = (Kind::ALL[choice(index).0], choice(index).1);
+        let has_compared = (0..=index).any(|step| choice(step).0 == Kind::Compare as usize);
+        let top = row(&activations.maps, index, steps + 1);
+        let other = if has_compared { row(&activations.maps, steps, steps + 1) } else { top };
+        let masks = row(&activations.capsule_masks, index, steps);
+        StepReading {
+            module: module.name(),
+            module_weight,
+            capsule_mask: module.lens().map(|lens| row(masks, lens, LENSES).to_vec()),
+            map: top.iter().zip(other).map(|(a, b)| a.max(*b)).collect(),
+        }
     }
 }

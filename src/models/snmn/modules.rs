@@ -1,19 +1,17 @@
-//! The modules that have weights. Maps hold logits: a cell is selected where its logit is positive.
+//! The modules that have weights.
 //!
-//! Shapes: I images, Q questions on each, N cells, D = C × CAPSULE channels.
+//! Shapes: I images, Q questions on each, N cells, D channels. A `query` is a step's words,
+//! `[I, Q, embedding]`, and a `probe` is what a module's [`Lens`] makes of them, `[I, Q, D]`.
 
 use burn::module::Param;
 use burn::nn::Linear;
 use burn::prelude::*;
-use burn::tensor::activation::{sigmoid, softmax};
+use burn::tensor::activation::softmax;
 
-use crate::models::capsules::CAPSULE;
-use crate::models::layers::{Initializer, tensor, unit};
-use crate::models::question::EMBEDDING;
+use crate::models::cells::{Cells, count_code, exceeds, superlative};
+use crate::models::config::Config;
+use crate::models::layers::{Initializer, unit};
 
-pub const MEMORY: usize = 128;
-/// A count is coded as "more than ½?", "more than 1½?" and so on, and its logarithm.
-pub const COUNT_CODE: usize = 11;
 /// Two counts are coded as their difference: above -½? above ½? and its size.
 pub const DIFFERENCE_CODE: usize = 3;
 
@@ -23,51 +21,8 @@ pub const LOGIT_SCALE: f32 = 2.0;
 pub const LOGIT_OFFSET: f32 = -4.0;
 /// How hard Transform pushes away the object that it starts from.
 pub const ANCHOR_PENALTY: f32 = 30.0;
-/// A superlative gives the best cell this logit, and multiplies the others' distance from it.
-pub const SUPERLATIVE_LOGIT: f32 = 3.0;
-pub const SUPERLATIVE_STEEPNESS: f32 = 4.0;
 /// Answer and Compare scale what they see to this length, to weigh as much as their other inputs.
 pub const SEEN_LENGTH: f32 = 6.0;
-
-/// The visual capsules of some images.
-pub struct Cells {
-    /// `[I, N, D]`
-    features: Tensor<3>,
-    /// `[I, D, N]`
-    squares: Tensor<3>,
-    /// `[I, 1, N]`: how many of the grid's cells each stands for. Training samples the empty ones.
-    multiplicity: Tensor<3>,
-}
-
-/// What a map selects.
-pub struct Selection {
-    /// `[I, Q, N]`, summing to one.
-    pub attention: Tensor<3>,
-    /// `[I, Q, 1]`: how many cells are selected, and so how many objects.
-    pub count: Tensor<3>,
-}
-
-impl Cells {
-    pub fn new(features: Tensor<3>, multiplicity: Tensor<3>) -> Self {
-        Self { squares: features.clone().square().swap_dims(1, 2), features, multiplicity }
-    }
-
-    pub fn dims(&self) -> [usize; 3] {
-        self.features.dims()
-    }
-
-    pub fn select(&self, map: Tensor<3>) -> Selection {
-        // The floor keeps attention defined when nothing at all is selected.
-        let selected = (sigmoid(map) + 1e-7) * self.multiplicity.clone();
-        let count = selected.clone().sum_dim(2);
-        Selection { attention: selected / count.clone(), count }
-    }
-
-    /// `[I, Q, D]`: the mean of the selected cells.
-    fn pool(&self, selection: &Selection) -> Tensor<3> {
-        selection.attention.clone().matmul(self.features.clone())
-    }
-}
 
 /// `w · unit(k ⊙ probe)` for every cell `k`, as two products, without ever forming `k ⊙ probe`.
 #[derive(Module, Debug)]
@@ -93,28 +48,17 @@ impl Matcher {
 #[derive(Module, Debug)]
 pub struct Lens {
     pub text: Linear,
-    pub mask: Linear,
+    /// None without capsules, and for a module that shares Find's.
+    pub mask: Option<Linear>,
 }
 
 impl Lens {
-    fn new(types: usize, init: &mut Initializer) -> Self {
+    fn new(config: &Config, is_finds: bool, init: &mut Initializer) -> Self {
+        let capsules = config.capsules.filter(|capsules| is_finds || !capsules.shared_mask);
         Self {
-            text: init.linear(EMBEDDING, types * CAPSULE, 1.0),
-            mask: init.linear(EMBEDDING, types, 0.3),
+            text: init.linear(config.embedding, config.channels(), 1.0),
+            mask: capsules.map(|capsules| init.linear(config.embedding, capsules.types, 0.3)),
         }
-    }
-
-    /// The soft capsule mask: `[I, Q, EMBEDDING]` -> `[I, Q, C]`
-    pub fn capsule_mask(&self, query: Tensor<3>) -> Tensor<3> {
-        softmax(self.mask.forward(query), 2)
-    }
-
-    /// `[I, Q, D]`. Masking the probe is the same as masking the capsules that it multiplies.
-    pub fn probe(&self, query: Tensor<3>) -> Tensor<3> {
-        let mask = self.capsule_mask(query.clone());
-        let [images, questions, types] = mask.dims();
-        let text = self.text.forward(query).reshape([images, questions, types, CAPSULE]);
-        (text * (mask * types as f32).unsqueeze_dim(3)).flatten(2, 3)
     }
 }
 
@@ -128,23 +72,18 @@ pub struct Find {
 }
 
 impl Find {
-    pub fn new(types: usize, init: &mut Initializer) -> Self {
+    pub fn new(config: &Config, init: &mut Initializer) -> Self {
         Self {
-            lens: Lens::new(types, init),
-            matcher: Matcher::new(types * CAPSULE, init),
-            manner: init.biased_linear(EMBEDDING, vec![2.0, 0.0, 0.0], 0.1),
+            lens: Lens::new(config, true, init),
+            matcher: Matcher::new(config.channels(), init),
+            manner: init.biased_linear(config.embedding, vec![2.0, 0.0, 0.0], 0.1),
         }
-    }
-
-    pub fn forward(&self, cells: &Cells, query: Tensor<3>) -> Tensor<3> {
-        self.matcher.forward(cells, self.lens.probe(query))
     }
 
     /// The Filter module: narrows `input` by `found`, in a blend of the three manners.
     pub fn filter(&self, input: Tensor<3>, found: Tensor<3>, query: Tensor<3>) -> Tensor<3> {
         let fitting = input.clone().min_pair(found.clone());
-        let best = (fitting.clone() - fitting.clone().max_dim(2)) * SUPERLATIVE_STEEPNESS
-            + SUPERLATIVE_LOGIT;
+        let best = superlative(fitting.clone());
         let outputs = Tensor::stack::<4>(vec![fitting, best, input.min_pair(found.neg())], 2);
         (outputs * softmax(self.manner.forward(query), 2).unsqueeze_dim(3))
             .sum_dim(2)
@@ -161,20 +100,20 @@ pub struct Transform {
 }
 
 impl Transform {
-    pub fn new(types: usize, init: &mut Initializer) -> Self {
-        let channels = types * CAPSULE;
+    pub fn new(config: &Config, init: &mut Initializer) -> Self {
+        let channels = config.channels();
         Self {
-            lens: Lens::new(types, init),
+            lens: Lens::new(config, false, init),
             anchor: init.biased_linear(channels, vec![0.5; channels], 1.0),
             matcher: Matcher::new(channels, init),
         }
     }
 
-    pub fn forward(&self, cells: &Cells, query: Tensor<3>, input: Tensor<3>) -> Tensor<3> {
+    pub fn forward(&self, cells: &Cells, probe: Tensor<3>, input: Tensor<3>) -> Tensor<3> {
         let anchor = cells.select(input);
-        let probe = self.lens.probe(query) * self.anchor.forward(cells.pool(&anchor));
+        let probe = probe * self.anchor.forward(cells.pool(&anchor));
         // Nothing is left of itself, or the same colour as itself.
-        let own_share = anchor.attention / cells.multiplicity.clone();
+        let own_share = anchor.attention / cells.shares.clone();
         self.matcher.forward(cells, probe) - own_share * ANCHOR_PENALTY
     }
 }
@@ -188,44 +127,47 @@ pub struct Describe {
 }
 
 impl Describe {
-    /// `code` is [`COUNT_CODE`] for Answer and [`DIFFERENCE_CODE`] for Compare.
-    pub fn new(types: usize, code: usize, init: &mut Initializer) -> Self {
-        let channels = types * CAPSULE;
+    /// `code` is the length of Answer's count code, or of Compare's.
+    pub fn new(config: &Config, code: usize, init: &mut Initializer) -> Self {
+        let channels = config.channels();
         Self {
-            lens: Lens::new(types, init),
+            lens: Lens::new(config, false, init),
             subject: init.linear(channels, channels, 1.0),
-            memory: init.linear(EMBEDDING + channels + code, MEMORY, 1.0),
+            memory: init.linear(config.embedding + channels + code, config.memory, 1.0),
         }
     }
 
-    /// `[I, Q, MEMORY]`
-    pub fn answer(&self, cells: &Cells, query: Tensor<3>, map: Tensor<3>) -> Tensor<3> {
+    /// `[I, Q, memory]`
+    pub fn answer(
+        &self,
+        cells: &Cells,
+        query: Tensor<3>,
+        probe: Tensor<3>,
+        map: Tensor<3>,
+    ) -> Tensor<3> {
         let selection = cells.select(map);
-        let halves = (0..COUNT_CODE - 1).map(|whole| whole as f32 + 0.5).collect();
-        let code =
-            vec![exceeds(selection.count.clone(), halves), (selection.count.clone() + 0.1).log()];
-        self.remember(query, self.subject.forward(cells.pool(&selection)), code)
+        let seen = probe * self.subject.forward(cells.pool(&selection));
+        self.remember(query, seen, vec![count_code(selection.count)])
     }
 
-    /// `[I, Q, MEMORY]`
-    pub fn compare(&self, cells: &Cells, query: Tensor<3>, maps: [Tensor<3>; 2]) -> Tensor<3> {
+    /// `[I, Q, memory]`
+    pub fn compare(
+        &self,
+        cells: &Cells,
+        query: Tensor<3>,
+        probe: Tensor<3>,
+        maps: [Tensor<3>; 2],
+    ) -> Tensor<3> {
         let [first, second] = maps.map(|map| cells.select(map));
         let both =
             self.subject.forward(cells.pool(&first)) * self.subject.forward(cells.pool(&second));
         let difference = first.count - second.count;
         let size = difference.clone() / (difference.clone().abs() + 2.0);
-        self.remember(query, both, vec![exceeds(difference, vec![-0.5, 0.5]), size])
+        self.remember(query, probe * both, vec![exceeds(difference, vec![-0.5, 0.5]), size])
     }
 
     fn remember(&self, query: Tensor<3>, seen: Tensor<3>, code: Vec<Tensor<3>>) -> Tensor<3> {
-        let seen = unit(self.lens.probe(query.clone()) * seen) * SEEN_LENGTH;
+        let seen = unit(seen) * SEEN_LENGTH;
         self.memory.forward(Tensor::cat([vec![query, seen], code].concat(), 2))
     }
-}
-
-/// `[I, Q, 1]` -> `[I, Q, thresholds]`: near 2 above each threshold and near -2 below it.
-fn exceeds(number: Tensor<3>, thresholds: Vec<f32>) -> Tensor<3> {
-    let count = thresholds.len();
-    let thresholds = tensor(thresholds, [1, 1, count], &number.device());
-    sigmoid((number - thresholds) * 4.0) * 4.0 - 2.0
 }

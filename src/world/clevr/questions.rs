@@ -17,6 +17,11 @@ pub struct QuestionFile {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct QuestionRecord {
+    /// What a CLEVR-Answers box file knows it by. Without one, that is its place in the file.
+    pub question_index: Option<usize>,
+    /// Written for other readers.
+    #[serde(default)]
+    pub image_index: usize,
     pub image_filename: String,
     pub question: String,
     #[serde(deserialize_with = "answer_as_text")]

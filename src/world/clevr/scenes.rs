@@ -88,15 +88,11 @@ impl SceneRecord {
 
     /// Each object's box in an image of `size`: the file's where it has them, else our renderer's.
     pub fn boxes(&self, size: [u32; 2]) -> Result<Vec<Bounds>> {
-        let boxes = match self.obj_bbox.len() == self.objects.len() {
+        let boxes: Vec<Bounds> = match self.obj_bbox.len() == self.objects.len() {
             true => self.obj_bbox.values().copied().collect(),
             false => render::boxes(&self.scene()?),
         };
-        let scale = [size[0] as f32 / WIDTH as f32, size[1] as f32 / HEIGHT as f32];
-        let scaled = |Bounds(parts): &Bounds| {
-            Bounds([0, 1, 2, 3].map(|i| (parts[i] as f32 * scale[i % 2]).round() as u32))
-        };
-        Ok(boxes.iter().map(scaled).collect())
+        Ok(boxes.iter().map(|bounds| bounds.scaled([WIDTH, HEIGHT], size)).collect())
     }
 }
 

@@ -69,6 +69,8 @@ fn closures_compositions_never_come_up() {
 fn written_programs_read_back_and_give_the_stated_answer() {
     for (scene, question) in questions() {
         let record = QuestionRecord {
+            question_index: None,
+            image_index: 0,
             image_filename: String::new(),
             question: question.text(),
             answer: question.answer.to_string(),

@@ -1,26 +1,27 @@
 //! Measures how far the shaders are from their burn twins: each kernel alone on burn's inputs, then
 //! all of them end to end. A native test runs this, and so does the page, on the visitor's GPU.
 
+mod question;
+
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use burn::module::Param;
 use burn::prelude::*;
-use burn::tensor::activation::{elu, relu, softmax};
-use bytemuck::cast_slice;
+use burn::tensor::activation::{elu, relu};
 
 use super::convolution::{Activation, Layers};
 use super::runtime::Buffer;
-use super::{Gpu, GpuNetwork, capsules, encoder, snmn};
+use super::{Gpu, GpuEncoder, GpuReasoner, capsules, encoder};
+use crate::grounding::objects::find_objects;
+use crate::grounding::spread::{SpreadGrid, spread};
 use crate::input::picture::Picture;
 use crate::input::sentence::{MAX_WORDS, Sentence};
-use crate::models::Network;
-use crate::models::capsules::{CAPSULE, Capsules};
-use crate::models::encoder::{PIXELS, Readings, gather_objects};
-use crate::models::grid::GRID;
+use crate::models::capsules::{CAPSULE, Capsules, Iteration};
+use crate::models::cells::Cells;
+use crate::models::encoder::{Encoder, PIXELS, Readings, gather_objects};
+use crate::models::grid::{Encoding, GRID};
 use crate::models::layers::{Extent, Initializer, Window, tensor, values};
-use crate::models::snmn::modules::Cells;
-use crate::models::snmn::{Kind, STEPS};
+use crate::models::reasoner::Reasoner;
 use crate::world::camera::WIDTH;
 use crate::world::grammar::{Family, Question};
 use crate::world::random::Random;
@@ -33,23 +34,29 @@ pub const TOLERANCE: f32 = 1e-3;
 /// The largest difference that each check saw. A value that is not finite counts as infinite.
 pub type Differences = BTreeMap<&'static str, f32>;
 
-pub async fn compare(on_gpu: &GpuNetwork, network: &Network) -> Result<Differences> {
-    let init = Initializer::new(1, &Device::flex());
+pub async fn compare(
+    (encoder, gpu_encoder): (&Encoder, &GpuEncoder),
+    (reasoner, gpu_reasoner): (&Reasoner, &GpuReasoner),
+) -> Result<Differences> {
+    let (gpu, init) = (&gpu_encoder.gpu, Initializer::new(1, &Device::flex()));
+    let differences = Differences::new();
     let mut parity =
-        Parity { on_gpu, gpu: &on_gpu.gpu, network, init, differences: Differences::new() };
+        Parity { gpu, encoder, gpu_encoder, reasoner, gpu_reasoner, init, differences };
     parity.convolution().await?;
     parity.encoder().await?;
     parity.em_routing().await?;
-    parity.reasoning_kernels().await?;
+    parity.question_kernels().await?;
     parity.saturated_lstm().await?;
     parity.end_to_end().await?;
     Ok(parity.differences)
 }
 
 struct Parity<'a> {
-    on_gpu: &'a GpuNetwork,
     gpu: &'a Gpu,
-    network: &'a Network,
+    encoder: &'a Encoder,
+    gpu_encoder: &'a GpuEncoder,
+    reasoner: &'a Reasoner,
+    gpu_reasoner: &'a GpuReasoner,
     /// A source of random inputs.
     init: Initializer,
     differences: Differences,
@@ -109,7 +116,7 @@ impl Parity<'_> {
     }
 
     async fn encoder(&mut self) -> Result<()> {
-        let (model, mut layers) = (&self.network.encoder, Layers::new(self.gpu));
+        let (model, mut layers) = (self.encoder, Layers::new(self.gpu));
         let pixels = tensor(scene_and_pixels(9).1, [PIXELS.cells(), 3], &Device::flex());
         let (head, (_, mask)) = (model.trunk(pixels.clone()), model.forward(pixels.clone()));
         let output = encoder::color_mask(&mut layers, model, &self.upload(&pixels));
@@ -132,92 +139,38 @@ impl Parity<'_> {
             let noise = self.init.noise([4, types * CAPSULE], 1.0).val();
             // Zero poses make every vote identical.
             let primary = Tensor::cat(vec![noise.zeros_like(), noise], 0);
-            let output = capsules::route(&mut layers, &model, &self.upload(&primary), 8);
-            self.check("em_routing", &mut layers, output, model.route(primary)).await?;
+            let outputs = capsules::route(&mut layers, &model, &self.upload(&primary), 8);
+            let dispatches = std::mem::take(&mut layers.dispatches);
+            let [routed, record] = self.gpu.run(&[], &dispatches, outputs.each_ref()).await?;
+            let (expected, iterations) = model.route(primary);
+            self.note("em_routing", &routed, &values(expected));
+            self.note("em_routing", &record, &Iteration::record(iterations));
         }
-        Ok(())
-    }
-
-    async fn reasoning_kernels(&mut self) -> Result<()> {
-        let question =
-            "are there more cubes left of the red ball than things behind the leftmost cylinder";
-        let tokens = Sentence::parse(question)?.tokens(self.network.known_tokens());
-        let capsules = self.network.see(&scene_and_pixels(8).1).1;
-        let (model, expected) = (&self.network.reasoner, self.network.reason(&capsules, &tokens));
-
-        let encoded = model.question.forward(std::slice::from_ref(&tokens));
-        let plan = model.controller.forward(&encoded);
-        let [answer_query, compare_query] = [Kind::Answer, Kind::Compare].map(|kind| {
-            let weights = softmax(plan.module_logits.clone(), 2).narrow(2, kind as usize, 1);
-            (plan.queries.clone() * weights.clone()).sum_dim(1) / (weights.sum_dim(1) + 1e-6)
-        });
-        let queries = Tensor::cat(vec![plan.queries, answer_query, compare_query], 1);
-        let probes =
-            values(Tensor::cat(model.lenses().map(|lens| lens.probe(queries.clone())).into(), 2));
-        let (states, summary, queries) =
-            (values(encoded.states), values(encoded.summary), values(queries));
-
-        let snmn::Reasoner { dispatches, buffers } = &self.on_gpu.reasoner;
-        let kernels = [
-            ("lstm", vec![(&buffers.states, &states), (&buffers.summary, &summary)]),
-            (
-                "controller",
-                vec![
-                    (&buffers.module_weights, &expected.module_weights),
-                    (&buffers.word_attention, &expected.word_attention),
-                    (&buffers.queries, &queries),
-                ],
-            ),
-            ("lenses", vec![(&buffers.masks, &expected.capsule_masks), (&buffers.probes, &probes)]),
-            ("stack_machine", vec![(&buffers.maps, &expected.maps)]),
-            ("conclude", vec![(&buffers.answer_logits, &expected.answer_logits)]),
-        ];
-        let question = snmn::question_buffer(&tokens);
-        let mut inputs = vec![
-            (&buffers.question, cast_slice(&question)),
-            (&buffers.capsules, cast_slice(&capsules)),
-        ];
-        for (dispatch, (name, outputs)) in dispatches.chunks(1).zip(kernels) {
-            for &(buffer, expected) in &outputs {
-                let [got] = self.gpu.run(&inputs, dispatch, [buffer]).await?;
-                self.note(name, &got, expected);
-            }
-            inputs.extend(outputs.iter().map(|&(buffer, expected)| (buffer, cast_slice(expected))));
-        }
-        Ok(())
-    }
-
-    async fn saturated_lstm(&mut self) -> Result<()> {
-        let mut model = self.network.reasoner.clone();
-        model.question.embedding = Param::from_tensor(model.question.embedding.val() * 1e5);
-        let snmn::Reasoner { dispatches, buffers } = snmn::Reasoner::new(self.gpu, &model);
-        let question = snmn::question_buffer(&[3, 14]);
-        let inputs = [(&buffers.question, cast_slice(&question))];
-        let [got] = self.gpu.run(&inputs, &dispatches[..1], [&buffers.states]).await?;
-        self.note("lstm, saturated", &got, &values(model.question.forward(&[vec![3, 14]]).states));
         Ok(())
     }
 
     async fn end_to_end(&mut self) -> Result<()> {
         for objects in [0, 5, 10] {
             let (scene, pixels) = scene_and_pixels(objects);
-            let (encoding, capsules) = self.network.see(&pixels);
-            let (gpu_encoding, gpu_capsules) = self.on_gpu.see(&pixels).await?;
+            let (encoding, gpu_encoding) =
+                (self.encoder.encode(&pixels), self.gpu_encoder.encode(&pixels).await?);
             self.note("end to end: grid", &gpu_encoding.grid, &encoding.grid);
-            self.note("end to end: capsules", &gpu_capsules, &capsules);
+            let (grid, gpu_grid) = (spread_grid(&encoding), spread_grid(&gpu_encoding));
+            let (seen, gpu_seen) = (
+                self.reasoner.see(&grid.features),
+                self.gpu_reasoner.see(&gpu_grid.features).await?,
+            );
+            self.note("end to end: cells", &gpu_seen.cells, &seen.cells);
 
             let mut random = Random::new(4, 0);
             let generated: Vec<_> =
                 (0..12).map(|_| Question::draw(&scene, &Family::MIX, &mut random).text()).collect();
             for question in generated.into_iter().chain(["cube".into(), "red ".repeat(MAX_WORDS)]) {
-                let tokens = Sentence::parse(&question)?.tokens(self.network.known_tokens());
-                let expected = self.network.reason(&capsules, &tokens);
-                let got = self.on_gpu.reason(&gpu_capsules, &tokens).await?;
-                self.note(
-                    "end to end: module weights",
-                    &got.module_weights,
-                    &expected.module_weights,
-                );
+                let tokens = Sentence::parse(&question)?.tokens(self.reasoner.config().tokens);
+                let expected = self.reasoner.reason(&seen.cells, &grid.shares, &tokens);
+                let got =
+                    self.gpu_reasoner.reason(&gpu_seen.cells, &gpu_grid.shares, &tokens).await?;
+                self.note("end to end: modules or gates", &got.choices, &expected.choices);
                 self.note(
                     "end to end: word attention",
                     &got.word_attention,
@@ -238,10 +191,14 @@ fn scene_and_pixels(objects: usize) -> (Scene, Vec<f32>) {
     (scene, pixels)
 }
 
+fn spread_grid(encoding: &Encoding) -> SpreadGrid {
+    spread(&encoding.grid, &find_objects(encoding))
+}
+
 fn attention(maps: Vec<f32>) -> Vec<f32> {
-    let ones = Tensor::ones([1, 1, GRID.cells()], &Device::flex());
-    let maps = tensor(maps, [1, STEPS + 1, GRID.cells()], &Device::flex());
-    values(Cells::new(ones.clone().swap_dims(1, 2), ones).select(maps).attention)
+    let (ones, rows) = ([1.0; GRID.cells()], maps.len() / GRID.cells());
+    let maps = tensor(maps, [1, rows, GRID.cells()], &Device::flex());
+    values(Cells::of_image(&ones, &ones).select(maps).attention)
 }
 
 #[cfg(test)]
@@ -249,15 +206,18 @@ mod tests {
     use pollster::block_on;
 
     use super::*;
-    use crate::engine::{Backend, DEFAULT_MODEL, Engine};
+    use crate::engine::{Backend, Engine};
+    use crate::models::config::Model;
 
     #[test]
     fn the_shaders_match_burn() {
-        let engine =
-            block_on(Engine::new(DEFAULT_MODEL, Backend::Gpu)).expect("a GPU, or llvmpipe");
-        let differences = block_on(engine.check_shaders()).unwrap();
-        println!("{:?}: {differences:#?}", engine.adapter());
-        assert_eq!(differences.len(), 17);
-        assert!(differences.values().all(|&difference| difference < TOLERANCE));
+        for model in Model::ALL {
+            let engine =
+                block_on(Engine::new(model.name(), Backend::Gpu)).expect("a GPU, or llvmpipe");
+            let differences = block_on(engine.check_shaders()).unwrap();
+            println!("{model:?} on {:?}: {differences:#?}", engine.adapter());
+            assert_eq!(differences.len(), 17);
+            assert!(differences.values().all(|&difference| difference < TOLERANCE));
+        }
     }
 }

@@ -1,0 +1,31 @@
+//! The options of the paper's way from attention to boxes.
+
+use std::ops::RangeInclusive;
+
+use anyhow::{Result, ensure};
+use clap::Args;
+
+use crate::grounding::threshold::Thresholding;
+use crate::models::config::Model;
+
+#[derive(Args)]
+pub struct ThresholdOptions {
+    /// The opacity α of thresholded boxes [default: 7 for SNMN, 1 for MAC]
+    #[arg(long, value_parser = |text: &str| within(text, Thresholding::ALPHAS))]
+    pub alpha: Option<f32>,
+    /// The opacity that a pixel of a thresholded box must reach [default: 0.5]
+    #[arg(long, value_parser = |text: &str| within(text, Thresholding::THRESHOLDS))]
+    pub threshold: Option<f32>,
+}
+
+impl ThresholdOptions {
+    pub fn method(&self, model: Model) -> Thresholding {
+        Thresholding::new(model, self.alpha, self.threshold)
+    }
+}
+
+fn within(text: &str, range: RangeInclusive<f32>) -> Result<f32> {
+    let number = text.parse()?;
+    ensure!(range.contains(&number), "it must be from {} to {}", range.start(), range.end());
+    Ok(number)
+}

@@ -1,0 +1,83 @@
+//! What MAC does with a question: three dispatches, and two more for each step. Its twin is
+//! `models::mac`.
+
+use super::header::Header;
+use super::kernels::{COUNTING, Kernels, MASKING, QUESTION, SELECTION, THREADS, WORDS};
+use super::runtime::Gpu;
+use crate::models::grid::GRID;
+use crate::models::mac::control::{ACTS, GATES, SUPERLATIVE};
+use crate::models::mac::read::{HISTORY_SCALE, LOGIT_SCALE};
+use crate::models::mac::{Mac, UNSELECTED};
+
+const MEMORIES: &str = include_str!("../../shaders/shared/memories.wgsl");
+
+pub fn kernels(gpu: &Gpu, model: &Mac) -> Kernels {
+    let config = &model.config;
+    let per_step = [
+        ("choices", GATES),
+        ("controls", config.read),
+        ("masks", config.types()),
+        ("scores", GRID.cells()),
+        ("maps", GRID.cells()),
+        ("memories", config.memory),
+        ("counts", 1),
+    ];
+    let lengths = per_step.map(|(name, length)| (name, config.steps * length));
+    let mut kernels = Kernels::new(gpu, (config, &model.question), header(model), &lengths);
+    kernels.add(
+        "mac_control",
+        &[QUESTION, WORDS, MASKING, include_str!("../../shaders/mac_control.wgsl")],
+        &["question", "states", "summary", "word_attention", "controls", "choices", "masks"],
+        config.steps,
+    );
+    let [read, write] = [
+        ("mac_read", include_str!("../../shaders/mac_read.wgsl"), config.read.next_power_of_two()),
+        ("mac_write", include_str!("../../shaders/mac_write.wgsl"), THREADS),
+    ]
+    .map(|(name, source, threads)| kernels.compile(name, &[SELECTION, MEMORIES, source], threads));
+    for step in (0..config.steps).map(Some) {
+        let buffers = ["cells", "memories", "masks", "controls", "maps", "scores"];
+        kernels.dispatch(&read, &buffers, step, GRID.cells());
+        let buffers = ["cells", "memories", "masks", "choices", "scores", "maps", "counts"];
+        kernels.dispatch(&write, &buffers, step, 1);
+    }
+    kernels.add(
+        "mac_output",
+        &[COUNTING, include_str!("../../shaders/mac_output.wgsl")],
+        &["memories", "summary", "counts", "answer_logits"],
+        1,
+    );
+    kernels
+}
+
+fn header(model: &Mac) -> Header {
+    let (mut header, Mac { control, read, output, .. }) = (Header::default(), model);
+    header.size("READ", model.config.read);
+    header.size("GATES", GATES);
+    header.size("ACTS", ACTS);
+    header.size("SUPERLATIVE", SUPERLATIVE);
+    header.number("UNSELECTED", UNSELECTED);
+    header.number("LOGIT_SCALE", LOGIT_SCALE);
+    header.number("HISTORY_SCALE", HISTORY_SCALE);
+    header.tensor("FIRST_MEMORY", &model.first_memory_bias);
+    header.optional_layer("MASK_HIDDEN", read.mask.first());
+    header.optional_layer("MASK", read.mask.last());
+    for (name, layer) in [
+        ("SHARED", &control.shared),
+        ("PER_STEP", &control.per_step),
+        ("CONTROL", &control.control),
+        ("GATE", &control.gates),
+        ("READ_CELL", &read.cell),
+        ("READ_MEMORY", &read.memory),
+        ("COMBINE", &read.combine),
+        ("INTERACT", &read.interact),
+        ("SCORE", &read.score),
+        ("WRITE", &model.write),
+        ("OUTPUT_QUESTION", &output.question),
+        ("CLASSIFIER", &output.classifier),
+        ("SCORES", &output.scores),
+    ] {
+        header.layer(name, layer);
+    }
+    header
+}

@@ -1,0 +1,71 @@
+//! Spreads each object's features from the cell where it peaks to all the cells that show it, as a
+//! deep encoder's would be. Attention can then cover an object, where it could only be a dot.
+
+use super::objects::FoundObject;
+use crate::models::grid::{FEATURES, GRID};
+
+/// How much of a cell an object must cover to claim it.
+const MIN_COVERAGE: f32 = 0.4;
+
+/// What a reasoner reads.
+pub struct SpreadGrid {
+    /// `[GRID.cells(), FEATURES]`
+    pub features: Vec<f32>,
+    /// `[GRID.cells()]`: the cells of one object share a count of one, so it counts
+    /// as it did in training, which reads one cell per object.
+    pub shares: Vec<f32>,
+}
+
+pub fn spread(grid: &[f32], objects: &[FoundObject]) -> SpreadGrid {
+    let coverage: Vec<Vec<f32>> = objects.iter().map(FoundObject::coverage).collect();
+    let source_of = |cell: usize| {
+        let claims = objects.iter().zip(&coverage).map(|(object, covers)| {
+            (object.cell, if object.cell == cell { f32::INFINITY } else { covers[cell] })
+        });
+        let strongest =
+            claims.filter(|claim| claim.1 >= MIN_COVERAGE).max_by(|a, b| a.1.total_cmp(&b.1));
+        strongest.map_or(cell, |(peak, _)| peak)
+    };
+    let sources: Vec<usize> = (0..GRID.cells()).map(source_of).collect();
+    let copies = |source: &usize| sources.iter().filter(|other| *other == source).count() as f32;
+    SpreadGrid {
+        features: sources
+            .iter()
+            .flat_map(|source| &grid[source * FEATURES..][..FEATURES])
+            .copied()
+            .collect(),
+        shares: sources.iter().map(|source| copies(source).recip()).collect(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::grounding::objects::find_objects;
+    use crate::models::grid::{ATTRIBUTES, CENTER, Encoding, MASK, PRESENCE};
+    use crate::world::attributes::{COLORS, Value};
+
+    #[test]
+    fn the_cells_that_show_an_object_copy_it_and_count_as_one() {
+        // A large red thing peaks in cell (5, 7), and its mask covers that cell and the next.
+        let peak = 5 * GRID.columns + 7;
+        let mut grid = vec![0.0; GRID.cells() * FEATURES];
+        for feature in
+            [PRESENCE, ATTRIBUTES + Value::Large as usize, ATTRIBUTES + Value::Red as usize]
+        {
+            grid[peak * FEATURES + feature] = 1.0;
+        }
+        grid[peak * FEATURES + CENTER..][..2].copy_from_slice(&GRID.center(peak));
+        let mut mask = vec![0.0; MASK.cells() * COLORS];
+        for (row, column) in (40..48).flat_map(|row| (56..72).map(move |column| (row, column))) {
+            mask[(row * MASK.columns + column) * COLORS + Value::Red.rank()] = 1.0;
+        }
+
+        let encoding = Encoding { grid, mask };
+        let SpreadGrid { features, shares } = spread(&encoding.grid, &find_objects(&encoding));
+        let showing: Vec<_> =
+            (0..GRID.cells()).filter(|cell| features[cell * FEATURES + PRESENCE] > 0.0).collect();
+        assert_eq!(showing, [peak, peak + 1]);
+        assert_eq!(shares[peak - 1..peak + 3], [1.0, 0.5, 0.5, 1.0]);
+    }
+}

@@ -1,0 +1,87 @@
+//! MAC's read unit: how well each cell fits the step's words, given the memory.
+//!
+//! Shapes: I images, Q questions on each, N cells, D channels, C capsule types, W the unit's width.
+
+use burn::nn::Linear;
+use burn::prelude::*;
+
+use crate::models::cells::Cells;
+use crate::models::config::Config;
+use crate::models::layers::{Initializer, elu};
+use crate::models::masking::capsule_mask;
+
+/// Widens the logits, so that the weights need not.
+pub const LOGIT_SCALE: f32 = 3.0;
+/// A few earlier selections must weigh as much as a whole cell's channels.
+pub const HISTORY_SCALE: f32 = 4.0;
+
+#[derive(Module, Debug)]
+pub struct ReadUnit {
+    /// Two layers with nothing between them, or none without capsules.
+    pub mask: Vec<Linear>,
+    pub cell: Linear,
+    pub memory: Linear,
+    pub combine: Linear,
+    pub interact: Linear,
+    pub score: Linear,
+}
+
+/// `[I, C, N × W]`: what each capsule type adds to each cell's projection.
+pub struct Projected(Tensor<3>);
+
+impl ReadUnit {
+    pub fn new(config: &Config, init: &mut Initializer) -> Self {
+        let width = config.read;
+        Self {
+            mask: config.capsules.map_or(Vec::new(), |capsules| {
+                vec![init.linear(width, width, 1.0), init.linear(width, capsules.types, 0.1)]
+            }),
+            cell: init.linear(config.channels(), width, 1.5),
+            memory: init.linear(config.memory, width, 1.0),
+            combine: init.linear(2 * width + config.steps - 1, width, 1.0),
+            interact: init.linear(width, width, 1.0),
+            score: init.biased_linear(width, vec![-1.2], 0.3),
+        }
+    }
+
+    /// `[questions, steps, W]` -> `[questions, steps, C]`
+    pub fn capsule_mask(&self, controls: Tensor<3>, config: &Config) -> Tensor<3> {
+        match &self.mask[..] {
+            [first, second] => {
+                capsule_mask(second.forward(first.forward(controls)), config.has_hard_mask())
+            }
+            _ => controls.narrow(2, 0, 1).ones_like(),
+        }
+    }
+
+    /// Projecting masked capsules is the same as masking each type's projection. That needs no
+    /// words, so it is done once per image.
+    pub fn project(&self, cells: &Cells, types: usize) -> Projected {
+        let ([images, count, channels], width) = (cells.dims(), self.cell.weight.dims()[1]);
+        let by_type = cells.features.clone().reshape([images * count, types, channels / types]);
+        let weights = self.cell.weight.val().reshape([types, channels / types, width]);
+        let projected = by_type.swap_dims(0, 1).matmul(weights) * types as f32;
+        Projected(projected.reshape([types, images, count * width]).swap_dims(0, 1))
+    }
+
+    /// `[I, Q, N]` logits. `history` is how surely each earlier step selected each cell.
+    pub fn forward(
+        &self,
+        Projected(projected): &Projected,
+        mask: Tensor<3>,
+        history: &[Tensor<3>],
+        memory: Tensor<3>,
+        control: Tensor<3>,
+    ) -> Tensor<3> {
+        let ([images, questions, count], width) = (history[0].dims(), control.dims()[2]);
+        let bias = self.cell.bias.as_ref().expect("our layers all have a bias").val();
+        let cells = mask.matmul(projected.clone()).reshape([images, questions, count, width])
+            + bias.unsqueeze();
+        let recalled = cells.clone() * self.memory.forward(memory).unsqueeze_dim(2);
+        let history = Tensor::stack::<4>(history.into(), 3) * HISTORY_SCALE;
+        let combined = self.combine.forward(Tensor::cat(vec![recalled, cells, history], 3));
+        let interaction = self.interact.forward(elu(combined));
+        let controlled = elu(interaction * control.unsqueeze_dim(2));
+        self.score.forward(controlled).squeeze_dim(3) * LOGIT_SCALE
+    }
+}

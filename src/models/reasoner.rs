@@ -1,0 +1,109 @@
+//! Any of the reasoners, on the CPU, and what they all hand back.
+
+use anyhow::{Context, Result};
+use burn::prelude::*;
+
+use super::capsules::Iteration;
+use super::cells::Cells;
+use super::config::{Config, Model};
+use super::grid::{FEATURES, GRID};
+use super::layers::{Initializer, tensor, values};
+use super::mac::Mac;
+use super::question::QuestionEncoder;
+use super::snmn::Snmn;
+use super::vision::{Seen, Vision};
+use super::weights::Weights;
+use crate::input::vocabulary::Token;
+
+pub enum Reasoner {
+    Snmn(Box<Snmn>),
+    Mac(Box<Mac>),
+}
+
+/// What either backend hands back for one question.
+pub struct Activations {
+    /// `[T, _]`: SNMN's weight on each module, or MAC's gates.
+    pub choices: Vec<f32>,
+    /// `[T, words]`
+    pub word_attention: Vec<f32>,
+    /// `[T, masks, C]`: SNMN has a mask for each of its lenses, and MAC has one.
+    pub capsule_masks: Vec<f32>,
+    /// `[T, N]` logits. SNMN adds a row for the other side of a comparison.
+    pub maps: Vec<f32>,
+    /// `[ANSWERS]`
+    pub answer_logits: Vec<f32>,
+}
+
+/// One step of some [`Activations`], in terms that all reasoners share.
+pub struct StepReading {
+    pub module: &'static str,
+    pub module_weight: f32,
+    /// None for a step that reads no words.
+    pub capsule_mask: Option<Vec<f32>>,
+    /// `[N]` logits.
+    pub map: Vec<f32>,
+}
+
+impl Reasoner {
+    pub fn new(model: Model, config: Config, init: &mut Initializer) -> Self {
+        match model.is_mac() {
+            true => Self::Mac(Mac::new(config, init).into()),
+            false => Self::Snmn(Snmn::new(config, init).into()),
+        }
+    }
+
+    pub fn load(model: Model, weights: &Weights) -> Result<Self> {
+        weights.expect_model(model.name())?;
+        let config: Config = serde_json::from_value(weights.provenance.config.clone())
+            .context("the weights file is damaged: the model's sizes cannot be read")?;
+        config.check()?;
+        Ok(match Self::new(model, config, &mut Initializer::new(0, &Device::flex())) {
+            Self::Snmn(blank) => Self::Snmn(weights.load_into(*blank)?.into()),
+            Self::Mac(blank) => Self::Mac(weights.load_into(*blank)?.into()),
+        })
+    }
+
+    /// The parts that both architectures have.
+    pub fn parts(&self) -> (&Config, &Vision, &QuestionEncoder) {
+        match self {
+            Self::Snmn(snmn) => (&snmn.config, &snmn.vision, &snmn.question),
+            Self::Mac(mac) => (&mac.config, &mac.vision, &mac.question),
+        }
+    }
+
+    pub fn config(&self) -> &Config {
+        self.parts().0
+    }
+
+    /// From `[GRID.cells(), FEATURES]`.
+    pub fn see(&self, grid: &[f32]) -> Seen {
+        let grid = tensor(grid.into(), [1, GRID.cells(), FEATURES], &Device::flex());
+        let (cells, routing) = self.parts().1.forward(grid);
+        Seen { cells: values(cells), routing: Iteration::record(routing) }
+    }
+
+    pub fn reason(&self, seen: &[f32], shares: &[f32], tokens: &[Token]) -> Activations {
+        let cells = Cells::of_image(seen, shares);
+        match self {
+            Self::Snmn(snmn) => snmn.activations(&cells, tokens),
+            Self::Mac(mac) => mac.activations(&cells, tokens),
+        }
+    }
+
+    pub fn step(&self, activations: &Activations, index: usize) -> StepReading {
+        match self {
+            Self::Snmn(snmn) => snmn.step(activations, index),
+            Self::Mac(mac) => mac.step(activations, index),
+        }
+    }
+}
+
+pub fn row(table: &[f32], index: usize, rows: usize) -> &[f32] {
+    let width = table.len() / rows;
+    &table[index * width..][..width]
+}
+
+/// (index, value)
+pub fn largest(values: &[f32]) -> (usize, f32) {
+    values.iter().copied().enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
+}
