@@ -32,6 +32,7 @@ mod models;
 mod trace;
 #[cfg(feature = "cli")]
 mod train;
+mod truth;
 #[cfg(feature = "web")]
 mod web;
 mod world;
@@ -41,7 +42,8 @@ mod world;
 pub use cli::run_command_line;
 pub use engine::{Backend, Engine, Sight};
 pub use input::picture::Picture;
-pub use trace::{Step, Trace, Warning};
+pub use input::sentence::Task;
+pub use trace::{Mask, Step, Trace, Warning};
 #[cfg(feature = "web")]
 #[doc(hidden)]
 pub use web::run_page;

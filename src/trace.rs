@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use crate::input::sentence::Task;
 use crate::world::bounds::Bounds;
 
 /// As JSON, this is what `reasonscope ask --json` prints. Later versions may add fields.
@@ -12,21 +13,31 @@ use crate::world::bounds::Bounds;
 pub struct Trace {
     /// The model's name, such as `snmn-caps`.
     pub model: String,
-    /// In CLEVR's spelling: `3`, `yes`, `metal`.
+    /// Whether the sentence was taken as a question or as a referring expression.
+    pub task: Task,
+    /// In CLEVR's spelling: `3`, `yes`, `metal`. For an expression: `2 objects`, or `nothing`.
     pub answer: String,
     /// The probability that the network gives its answer.
     pub confidence: f32,
-    /// The probability of every answer that the model can give.
+    /// The probability of every answer that the model can give. For an expression, of this one alone.
     pub scores: BTreeMap<String, f32>,
     /// The question as the network read it.
     pub words: Vec<String>,
-    /// Every step that the network took.
+    /// The program that the model wrote for the sentence, if it writes programs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub program: Option<String>,
+    /// Every step that the network took. With a program, these are its nodes, the root last.
     pub steps: Vec<Step>,
-    /// The objects that the answer rests on, strongest first.
+    /// The objects that the answer rests on, or that the expression refers to, strongest first.
     pub boxes: Vec<Bounds>,
     /// How attention became boxes: `snapped` to the encoder's objects, or `thresholded` as in the
     /// paper.
     pub box_method: String,
+    /// For an expression, the pixels of the objects that it refers to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mask: Option<Mask>,
+    /// Every object that the encoder found.
+    pub objects: Vec<Bounds>,
     /// Reasons to doubt the answer.
     pub warnings: Vec<Warning>,
 }
@@ -45,7 +56,11 @@ impl Trace {
 pub struct Step {
     /// The module that had the most weight, such as `find`. MAC's steps are `read` or `no-op`.
     pub module: String,
-    /// That weight, from 0 to 1.
+    /// A program's module has an argument in words, such as `red`. Otherwise this is empty.
+    pub argument: String,
+    /// The earlier steps, from 0, that a program's module reads.
+    pub inputs: Vec<usize>,
+    /// The module's weight, from 0 to 1.
     pub module_weight: f32,
     /// One weight for each of the trace's words. They sum to one.
     pub word_attention: Vec<f32>,
@@ -57,16 +72,60 @@ pub struct Step {
     pub selected: f32,
     /// The module's weight on each capsule type. Empty for a module or a model without a mask.
     pub capsule_mask: Vec<f32>,
+    /// LG-Conv's kernel: row i says how much the module, at the trace's object i, heeds each object.
+    /// Empty without guidance.
+    pub guidance: Vec<Vec<f32>>,
     /// The objects that the step selects, strongest first.
     pub boxes: Vec<Bounds>,
+}
+
+/// Weights as rows of cells that together sum to one.
+pub(crate) fn attention_rows(weights: &[f32], columns: usize) -> Vec<Vec<f32>> {
+    let total: f32 = weights.iter().sum();
+    weights.chunks(columns).map(|row| row.iter().map(|weight| weight / total).collect()).collect()
+}
+
+/// The answer to a referring expression.
+pub(crate) fn referent_count(count: usize) -> String {
+    match count {
+        0 => "nothing".to_owned(),
+        1 => "1 object".to_owned(),
+        _ => format!("{count} objects"),
+    }
+}
+
+/// A coarse picture that evenly covers the image.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Mask {
+    /// How many cells a row has.
+    pub width: usize,
+    /// How many rows there are.
+    pub height: usize,
+    /// Run lengths, row by row, as in CLEVR-Ref+: background first, then object, and so on.
+    pub runs: Vec<usize>,
+}
+
+impl Mask {
+    /// Whether each cell shows an object, row by row.
+    pub(crate) fn cells(&self) -> Vec<bool> {
+        let runs = self.runs.iter().zip([false, true].into_iter().cycle());
+        runs.flat_map(|(&length, is_object)| vec![is_object; length]).collect()
+    }
 }
 
 /// A reason to doubt an answer.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Warning {
-    /// For programs: `unknown-word` or `no-objects`.
+    /// For programs: `unknown-word`, `no-match` and so on. docs/command-line.md lists them.
     pub kind: String,
     /// For people.
     pub message: String,
+}
+
+impl Warning {
+    pub(crate) fn new(kind: &str, message: impl Into<String>) -> Self {
+        Self { kind: kind.to_owned(), message: message.into() }
+    }
 }

@@ -29,6 +29,18 @@ fn questions_on_original_images() {
     expect("snmn", &files, &[("accuracy", 96.5)]);
     expect("mac-caps", &files, &[("accuracy", 95.0), (strict, 70.0), (papers, 17.4)]);
     expect("mac", &files, &[("accuracy", 95.0)]);
+    for (model, floor) in [("lg-cosatt", 97.5), ("lg-bisatt", 97.5), ("iep", 95.0)] {
+        expect(model, &files, &[("accuracy", floor)]);
+    }
+}
+
+#[test]
+#[ignore = "needs the check set"]
+fn unseen_compositions_and_referring_expressions() {
+    let files = |flag, file| [("scenes", "scenes.json"), ("images", "images"), (flag, file)];
+    expect("lg-cosatt", &files("questions", "closure.json"), &[("accuracy", 85.0)]);
+    let floors = [("exact boxes, F-Ref", 75.0), ("executor agrees with the file", 100.0)];
+    expect("lg-cosatt", &files("expressions", "refexps.json"), &floors);
 }
 
 #[test]

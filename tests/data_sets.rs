@@ -2,12 +2,8 @@
 
 mod common;
 
-use common::{Folder, GALLERY, MODELS, provenance};
+use common::{Folder, GALLERY, MODELS, percent, provenance};
 use serde_json::{Value, json};
-
-fn percent(report: &Value, measure: &str) -> f64 {
-    report[measure]["percent"].as_f64().unwrap_or_else(|| panic!("no {measure}"))
-}
 
 #[test]
 fn the_gallerys_stated_answers_are_true_and_the_default_model_gives_them() {

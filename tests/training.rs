@@ -3,6 +3,7 @@
 mod common;
 
 use common::{Folder, numbers, provenance};
+use serde_json::json;
 
 fn with_data() -> Folder {
     let folder = Folder::new();
@@ -26,7 +27,7 @@ fn figure(progress_line: &str, name: &str) -> f32 {
 #[test]
 fn a_resumed_run_ends_with_the_same_weights_as_an_unbroken_one() {
     let folder = with_data();
-    for model in ["encoder", "snmn-caps", "mac-caps"] {
+    for model in ["encoder", "snmn-caps", "mac-caps", "lg-cosatt", "program-generator"] {
         train(&folder, model, "whole", &["--steps", "4"]);
         train(&folder, model, "broken", &["--steps", "4", "--stop-at", "2"]);
         let weights = |run: &str| folder.read(&format!("{run}/{model}.safetensors"));
@@ -99,7 +100,8 @@ fn options_that_do_not_fit_the_model_are_refused() {
         (&["snmn", "--preset", "paper-t12"], "SNMN with 9"),
         (&["mac-caps", "--capsules", "33"], "2 to 32 capsule types"),
         (&["mac", "--reasoning-steps", "3"], "4 to 12 steps"),
-        (&["encoder", "--no-hints"], "none of a reasoner's options"),
+        (&["encoder", "--no-hints"], "none of SNMN's and MAC's options"),
+        (&["iep", "--ablation", "c1"], "lg-cosatt does"),
     ] {
         folder.fail(&[&["train", "--data", "data", "--out", "run"], options].concat(), cause);
     }
@@ -125,6 +127,52 @@ fn losses_fall() {
         let later = figure(&train(&folder, model, "run", &["--stop-at", "152"]), loss);
         assert!(later < 0.8 * first, "{model}: {first} -> {later}");
     }
+}
+
+#[test]
+fn the_program_generator_and_an_execution_engine_learn() {
+    let folder = with_data();
+    for (model, loss) in [("program-generator", "program"), ("lg-cosatt", "selections")] {
+        let first = figure(&train(&folder, model, "run", &["--stop-at", "1"]), loss);
+        train(&folder, model, "run", &["--stop-at", "40"]);
+        let later = figure(&train(&folder, model, "run", &["--stop-at", "41"]), loss);
+        assert!(later < 0.8 * first, "{model}: {first} -> {later}");
+    }
+}
+
+#[test]
+fn an_ablated_engine_trains_and_runs_on_the_cpu() {
+    let folder = with_data();
+    train(&folder, "lg-cosatt", "run", &["--steps", "1", "--ablation", "C1"]);
+    let made = provenance(&folder.read("run/lg-cosatt.safetensors"));
+    assert_eq!(made["config"]["ablation"], "C1");
+    let ask = ["ask", "data/images/scene_000000.png", "the cubes", "--model", "lg-cosatt"];
+    let ask = [&ask[..], &["--weights", "run/lg-cosatt.safetensors", "--backend"]].concat();
+    assert_eq!(folder.json(&[&ask[..], &["cpu"]].concat())["steps"][0]["guidance"], json!([]));
+    folder.fail(&[&ask[..], &["gpu"]].concat(), "--backend cpu");
+}
+
+#[test]
+fn reinforce_learns_a_new_wording_from_answers_alone() {
+    let folder = with_data();
+    folder.write("shipped.safetensors", include_bytes!("../weights/program-generator.safetensors"));
+    // Its words suggest counting, and only the answers say that it means all the objects.
+    let scenes: serde_json::Value =
+        serde_json::from_slice(&folder.read("data/scenes.json")).unwrap();
+    let questions = scenes["scenes"].as_array().unwrap().iter().map(|scene| {
+        let count = scene["objects"].as_array().unwrap().len();
+        json!({"image_filename": scene["image_filename"], "question": "Gleep total?", "answer": count})
+    });
+    folder.write("answered.json", json!({"questions": Vec::from_iter(questions)}).to_string());
+    let reward_at = |step: &str| {
+        let reinforce = ["--reinforce", "answered.json", "data/scenes.json"];
+        let options =
+            [&["--from", "shipped.safetensors", "--stop-at", step], &reinforce[..]].concat();
+        figure(&train(&folder, "program-generator", "run", &options), "reward")
+    };
+    let first = reward_at("5");
+    reward_at("60");
+    assert!(reward_at("65") > first + 0.1);
 }
 
 #[test]

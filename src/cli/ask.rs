@@ -14,6 +14,8 @@ use super::threshold_options::ThresholdOptions;
 use crate::engine::{Engine, Sight};
 use crate::files;
 use crate::grounding::threshold::Thresholding;
+use crate::input::sentence::Task;
+use crate::models::reasoner::largest;
 use crate::trace::{Step, Trace};
 
 /// An encoding takes about 250 kB.
@@ -31,8 +33,9 @@ pub struct Options {
     /// Print the whole trace as JSON
     #[arg(long)]
     json: bool,
-    #[arg(long, default_value = "answer")]
-    task: Task,
+    /// Whether the text is a question or a referring expression [default: told from the text]
+    #[arg(long)]
+    task: Option<Task>,
     /// How attention becomes boxes [default: snapped, unless --alpha or --threshold is given]
     #[arg(long)]
     boxes: Option<Boxes>,
@@ -48,15 +51,6 @@ enum Boxes {
     Snapped,
     /// As in the paper
     Thresholded,
-}
-
-#[derive(Clone, Copy, PartialEq, Deserialize, ValueEnum)]
-#[serde(rename_all = "lowercase")]
-enum Task {
-    /// Answer a question
-    Answer,
-    /// Find what an expression refers to
-    Refer,
 }
 
 #[derive(Deserialize)]
@@ -92,16 +86,12 @@ struct Asker {
     engine: Engine,
     thresholding: Option<Thresholding>,
     /// For requests that name none.
-    task: Task,
+    task: Option<Task>,
     seen: HashMap<PathBuf, Sight>,
 }
 
 impl Asker {
     fn ask(&mut self, Request { image, question, task }: Request) -> Result<Trace> {
-        ensure!(
-            task.unwrap_or(self.task) == Task::Answer,
-            "this model answers questions and cannot resolve referring expressions"
-        );
         if !self.seen.contains_key(&image) {
             if self.seen.len() == MAX_REMEMBERED_IMAGES {
                 self.seen.clear();
@@ -110,7 +100,10 @@ impl Asker {
             self.seen.insert(image.clone(), sight);
         }
         let sight = &self.seen[&image];
-        let mut trace = block_on(self.engine.ask(sight, &question))?;
+        let mut trace = match task.or(self.task) {
+            Some(task) => block_on(self.engine.ask_as(sight, &question, task))?,
+            None => block_on(self.engine.ask(sight, &question))?,
+        };
         if let Some(method) = self.thresholding {
             method.redraw_boxes(&mut trace, sight.view.size);
         }
@@ -142,13 +135,14 @@ impl Asker {
 /// The answer alone on the first line, then the steps.
 fn summary(trace: &Trace) -> String {
     let describe = |(number, step): (usize, &Step)| {
-        let strongest = step.word_attention.iter().copied().fold(0.0, f32::max);
+        let strongest = largest(&step.word_attention).1;
         let words = trace.words.iter().zip(&step.word_attention);
         let read = words.filter(|(_, weight)| **weight > strongest / 4.0 && step.reads_words);
         let read: Vec<&str> = read.map(|(word, _)| word.as_str()).collect();
         let boxes: Vec<_> = step.boxes.iter().map(|bounds| bounds.0).collect();
-        format!("  {number}. {:<10} {:<24} {boxes:?}\n", step.module, read.join(" "))
+        format!("  {number}. {:<16} {:<24} {boxes:?}\n", step.module, read.join(" "))
     };
     let steps: String = (1..).zip(trace.working_steps()).map(describe).collect();
-    format!("{}\n  confidence {:.1}%\n{steps}", trace.answer, 100.0 * trace.confidence)
+    let program: String = trace.program.iter().map(|program| format!("  {program}\n")).collect();
+    format!("{}\n  confidence {:.1}%\n{program}{steps}", trace.answer, 100.0 * trace.confidence)
 }

@@ -10,9 +10,9 @@ use super::model_options::ModelOptions;
 use super::threshold_options::ThresholdOptions;
 use crate::data_folder::DataFolder;
 use crate::evaluate::answers::Exam;
-use crate::evaluate::{TestSet, perception};
+use crate::evaluate::{Candidate, TestSet, perception, referring};
 use crate::files;
-use crate::world::clevr::{QuestionFile, SceneFile};
+use crate::world::clevr::{ExpressionFile, QuestionFile, SceneFile};
 
 #[derive(Args)]
 pub struct Options {
@@ -28,6 +28,12 @@ pub struct Options {
     /// A file in CLEVR's question format. Without one, the encoder is measured alone
     #[arg(long, value_name = "FILE")]
     questions: Option<PathBuf>,
+    /// A file of referring expressions in CLEVR-Ref+'s format, to measure in place of questions
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["questions", "true_boxes"])]
+    expressions: Option<PathBuf>,
+    /// Run the file's programs, and not those that the program generator writes
+    #[arg(long)]
+    true_programs: bool,
     /// Which part of CLEVR_v1.0. Its test part has no scenes or answers
     #[arg(long, default_value = "val", value_parser = ["train", "val"])]
     split: String,
@@ -52,14 +58,18 @@ pub fn run(options: &Options) -> Result<()> {
     let scenes = options.scenes.clone().or(scenes).context("give --data or --scenes")?;
     let scenes = files::read_json::<SceneFile>(&scenes)?.scenes;
     let set = TestSet { scenes, images: options.images.clone().or(images) };
-    let report = match options.questions.clone().or(questions) {
-        Some(path) => {
+    let candidate = Candidate { engine: &engine, set: &set, true_programs: options.true_programs };
+    let report = match (&options.expressions, options.questions.clone().or(questions)) {
+        (Some(path), _) => {
+            referring::measure(candidate, &files::read_json::<ExpressionFile>(path)?.refexps)?
+        }
+        (None, Some(path)) => {
             let boxes = options.true_boxes.as_deref().map(files::read_json).transpose()?;
             let thresholding = options.thresholding.method(engine.model);
-            let exam = Exam { engine: &engine, set: &set, boxes, thresholding };
+            let exam = Exam { candidate, boxes, thresholding };
             exam.measure(&files::read_json::<QuestionFile>(&path)?.questions)?
         }
-        None => perception::measure(&engine, &set)?,
+        (None, None) => perception::measure(&engine, &set)?,
     };
     let printed = if options.json { report.to_json().to_string() } else { report.to_table() };
     Ok(writeln!(stdout(), "{printed}")?)

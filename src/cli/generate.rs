@@ -1,6 +1,5 @@
 //! `reasonscope generate`
 
-use std::cell::LazyCell;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -9,32 +8,27 @@ use indicatif::ParallelProgressIterator;
 use rayon::prelude::*;
 use serde_json::json;
 
+use super::generated_sets::{Amounts, Sets};
 use crate::data_folder::DataFolder;
 use crate::files;
 use crate::train::progress;
-use crate::world::bounds::Bounds;
-use crate::world::camera::{HEIGHT, WIDTH};
-use crate::world::clevr::{
-    AnswerBoxes, QuestionFile, QuestionRecord, SceneFile, SceneRecord, program_records,
-};
-use crate::world::executor::execute;
-use crate::world::grammar::{Family, Question};
+use crate::world::camera::WIDTH;
+use crate::world::clevr::{SceneFile, SceneRecord};
 use crate::world::random::Random;
-use crate::world::render::{self, render};
+use crate::world::render::render;
 use crate::world::sampler::sample_scene;
 
 const FORMAT_VERSION: u32 = 1;
 
 #[derive(Args)]
 pub struct Options {
-    /// Receives scenes.json, images/, questions.json and their CLEVR-Answers boxes
+    /// Receives scenes.json, images/, questions.json and the sets asked for below
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     #[arg(long, default_value_t = 1000)]
     scenes: usize,
-    /// Questions for each scene. Training makes up its own and needs none
-    #[arg(long, default_value_t = 10)]
-    questions: usize,
+    #[command(flatten)]
+    amounts: Amounts,
     #[arg(long, default_value_t = 1)]
     seed: u64,
     /// The images' width; their height is two thirds of it
@@ -54,7 +48,7 @@ pub fn run(options: &Options) -> Result<()> {
     let indices = (0..options.scenes)
         .into_par_iter()
         .progress_with(progress::bar(options.scenes, "generating"));
-    let (scenes, questions): (Vec<_>, Vec<_>) =
+    let (scenes, sets): (Vec<_>, Vec<_>) =
         indices.map(|index| make(options, &folder, index)).collect::<Result<_>>()?;
 
     let Options { seed, width, crowded, .. } = options;
@@ -66,26 +60,12 @@ pub fn run(options: &Options) -> Result<()> {
         "crowded": crowded,
         "objects": options.objects,
     });
-    let (questions, evidence): (_, Vec<_>) = questions.into_iter().flatten().unzip();
-    let mut boxes = AnswerBoxes::default();
-    evidence
-        .into_iter()
-        .enumerate()
-        .for_each(|(question, objects)| boxes.insert(question, objects));
-    files::write_json(&options.out.join("question2bboxes.json"), &boxes)?;
-    files::write_json(&folder.questions, &QuestionFile { info: info.clone(), questions })?;
+    Sets::write(sets, &options.amounts, &options.out, &info)?;
     files::write_json(&folder.scenes, &SceneFile { info, scenes })
 }
 
-/// A question, and the index and box of each object that its answer rests on.
-type Grounded = (QuestionRecord, Vec<(usize, Bounds)>);
-
-/// Draws one scene, saves its image, and makes up its questions.
-fn make(
-    options: &Options,
-    folder: &DataFolder,
-    index: usize,
-) -> Result<(SceneRecord, Vec<Grounded>)> {
+/// Draws one scene, saves its image, and makes up its sentences.
+fn make(options: &Options, folder: &DataFolder, index: usize) -> Result<(SceneRecord, Sets)> {
     let mut random = Random::new(options.seed, index as u64);
     let objects = match options.objects {
         Some(count) => count.into(),
@@ -97,24 +77,12 @@ fn make(
     let image = render(&scene, options.width);
     files::write_png(&folder.images.join(&name), &image)?;
 
-    let boxes = LazyCell::new(|| render::boxes(&scene));
-    let questions = (0..options.questions).map(|number| {
-        let question = Question::draw(&scene, &Family::MIX, &mut random);
-        let record = QuestionRecord {
-            question_index: Some(index * options.questions + number),
-            image_index: index,
-            image_filename: name.clone(),
-            question: question.text(),
-            answer: question.answer.to_string(),
-            program: program_records(&question.program),
-        };
-        let evidence =
-            execute(&question.program, &scene).into_iter().flat_map(|o| o.evidence.iter());
-        let boxed = |object: usize| {
-            (object, boxes[object].scaled([WIDTH, HEIGHT], image.dimensions().into()))
-        };
-        (record, evidence.map(boxed).collect())
-    });
-    let questions = questions.collect();
-    Ok((SceneRecord::new(&scene, index, name), questions))
+    let sets = Sets::draw(
+        &options.amounts,
+        &scene,
+        (index, &name),
+        image.dimensions().into(),
+        &mut random,
+    );
+    Ok((SceneRecord::new(&scene, index, name), sets))
 }

@@ -3,6 +3,7 @@
 mod ask;
 mod eval;
 mod generate;
+mod generated_sets;
 mod model_options;
 mod reasoner_options;
 mod render;
@@ -18,15 +19,15 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "reasonscope", version)]
 enum Command {
-    /// Answer a question about an image, or a file of them
+    /// Answer a question or resolve a referring expression, or a file of them
     Ask(ask::Options),
     /// Draw the scenes of a CLEVR scenes file
     Render(render::Options),
-    /// Make a data set: scenes, images and questions
+    /// Make a data set: scenes, images, questions and referring expressions
     Generate(generate::Options),
-    /// Train the encoder or a reasoner
+    /// Train the encoder, the program generator or a model
     Train(train::Options),
-    /// Measure the encoder or a reasoner
+    /// Measure the encoder or a model
     Eval(eval::Options),
 }
 

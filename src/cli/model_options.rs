@@ -5,20 +5,21 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 
-use crate::engine::weights::{built_in_encoder, built_in_reasoner};
+use crate::engine::weights::built_in_files;
 use crate::engine::{Backend, Engine, Eye};
 use crate::files;
 use crate::models::config::Model;
+use crate::models::encoder;
 
 #[derive(Args)]
 pub struct ModelOptions {
-    /// snmn-caps, snmn, mac-caps or mac
+    /// snmn-caps, snmn, mac-caps, mac, lg-cosatt, lg-bisatt or iep
     #[arg(long, default_value = Model::default().name())]
     model: String,
     /// Where to run it [default: a hardware GPU if there is one, else the CPU]
     #[arg(long)]
     backend: Option<BackendName>,
-    /// Weights to use in place of the built-in encoder's or model's; may be given twice
+    /// Weights to use in place of the built-in ones of the same name; may be repeated
     #[arg(long, value_name = "FILE")]
     weights: Vec<PathBuf>,
 }
@@ -32,11 +33,11 @@ enum BackendName {
 impl ModelOptions {
     pub fn engine(&self) -> Result<Engine> {
         let model = Model::from_name(&self.model)?;
-        let mut weights = [built_in_encoder()?, built_in_reasoner(model)?];
+        let mut weights = built_in_files(model)?;
         for path in &self.weights {
             let given = files::read_weights(path)?;
             let name = given.provenance.model.clone();
-            let replaced = weights.iter_mut().find(|built_in| built_in.provenance.model == name);
+            let replaced = weights.get_mut(name.as_str());
             *replaced.with_context(|| {
                 format!("{} holds {name:?}, which {} does not use", path.display(), self.model)
             })? = given;
@@ -46,7 +47,7 @@ impl ModelOptions {
             Some(BackendName::Gpu) => Backend::Gpu,
             Some(BackendName::Cpu) => Backend::Cpu,
         };
-        let [encoder, reasoner] = &weights;
-        Engine::with_weights(pollster::block_on(Eye::open(encoder, backend))?, model, reasoner)
+        let eye = pollster::block_on(Eye::open(&weights[encoder::NAME], backend))?;
+        Engine::with_weights(eye, model, &weights)
     }
 }

@@ -1,6 +1,4 @@
-//! The options of `train` that shape a reasoner and its lessons.
-
-use std::path::PathBuf;
+//! The options of `train` that shape SNMN or MAC, and their lessons.
 
 use anyhow::{Result, bail, ensure};
 use clap::{Args, ValueEnum};
@@ -9,9 +7,6 @@ use crate::models::config::{CapsuleConfig, Config, Model};
 
 #[derive(Args, Default, PartialEq)]
 pub struct ReasonerOptions {
-    /// The encoder's weights [default: the built-in ones]
-    #[arg(long, value_name = "FILE")]
-    pub encoder: Option<PathBuf>,
     /// Leave out the per-step losses that the paper does not have
     #[arg(long)]
     pub no_hints: bool,

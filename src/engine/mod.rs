@@ -1,27 +1,36 @@
 //! Image + question + model + backend -> [`Trace`].
 
-mod explain;
+mod modular;
+mod reader;
+mod stepwise;
+mod verdict;
+mod warnings;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod weights;
 
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
-use crate::gpu::{Gpu, GpuEncoder, GpuReasoner};
+#[cfg(any(test, feature = "web"))]
+use crate::gpu::parity;
+use crate::gpu::{Gpu, GpuEncoder};
 use crate::grounding::objects::{FoundObject, find_objects};
-use crate::grounding::spread::spread;
 use crate::input::picture::Picture;
-use crate::input::sentence::Sentence;
+use crate::input::sentence::{Sentence, Task};
 use crate::models::config::Model;
 use crate::models::encoder::Encoder;
-use crate::models::reasoner::Reasoner;
+use crate::models::generator;
 use crate::models::vision::Seen;
-use crate::models::weights::Weights;
-use crate::trace::Trace;
+use crate::models::weights::{WeightFiles, Weights};
+use crate::trace::{Trace, Warning};
+use crate::world::bounds::Bounds;
+use modular::Modular;
+use stepwise::Stepwise;
 
 #[cfg(feature = "web")]
 pub use crate::gpu::parity::{Differences, TOLERANCE};
+pub use reader::{Reader, Reading, TooLong};
 
 /// Where the networks run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,14 +48,20 @@ pub enum Backend {
 pub struct Engine {
     pub(crate) model: Model,
     eye: Arc<Eye>,
-    reasoner: Reasoner,
-    shaders: Option<GpuReasoner>,
+    mind: Mind,
+}
+
+enum Mind {
+    Stepwise(Box<Stepwise>),
+    Modular(Box<Modular>),
 }
 
 /// The encoder on a backend. Any number of engines can share one.
 pub(crate) struct Eye {
     encoder: Encoder,
     shaders: Option<GpuEncoder>,
+    #[cfg(any(test, feature = "web"))]
+    checks: std::sync::OnceLock<parity::SharedChecks>,
 }
 
 /// What the encoder made of an image. It is the same for every model.
@@ -65,6 +80,12 @@ pub struct Sight {
     shares: Vec<f32>,
 }
 
+impl View {
+    fn boxes(&self, objects: &[&FoundObject]) -> Vec<Bounds> {
+        objects.iter().map(|object| object.bounds(self.size)).collect()
+    }
+}
+
 impl Eye {
     #[allow(clippy::arc_with_non_send_sync, reason = "a GPU is Send and Sync except in a browser")]
     pub async fn open(weights: &Weights, backend: Backend) -> Result<Arc<Self>> {
@@ -74,7 +95,12 @@ impl Eye {
             Backend::Gpu => Some(Gpu::open(true).await?),
             Backend::Cpu => None,
         };
-        Ok(Arc::new(Self { shaders: gpu.map(|gpu| GpuEncoder::new(gpu, &encoder)), encoder }))
+        Ok(Arc::new(Self {
+            shaders: gpu.map(|gpu| GpuEncoder::new(gpu, &encoder)),
+            encoder,
+            #[cfg(any(test, feature = "web"))]
+            checks: Default::default(),
+        }))
     }
 
     pub fn adapter(&self) -> Option<&str> {
@@ -92,18 +118,30 @@ impl Eye {
 }
 
 impl Engine {
-    /// Loads `snmn-caps`, `snmn`, `mac-caps` or `mac` from the weights built into the library.
+    /// Loads `snmn-caps`, `snmn`, `mac-caps`, `mac`, `lg-cosatt`, `lg-bisatt` or `iep` from the
+    /// weights built into the library.
     #[cfg(not(target_arch = "wasm32"))]
     pub async fn new(model: &str, backend: Backend) -> Result<Self> {
         let model = Model::from_name(model)?;
-        let eye = Eye::open(&weights::built_in_encoder()?, backend).await?;
-        Self::with_weights(eye, model, &weights::built_in_reasoner(model)?)
+        let files = weights::built_in_files(model)?;
+        Self::with_weights(
+            Eye::open(&files[crate::models::encoder::NAME], backend).await?,
+            model,
+            &files,
+        )
     }
 
-    pub(crate) fn with_weights(eye: Arc<Eye>, model: Model, weights: &Weights) -> Result<Self> {
-        let reasoner = Reasoner::load(model, weights)?;
-        let shaders = eye.shaders.as_ref().map(|encoder| GpuReasoner::new(&encoder.gpu, &reasoner));
-        Ok(Self { model, shaders: shaders.transpose()?, eye, reasoner })
+    /// `files` must have all of [`Model::files`].
+    pub(crate) fn with_weights(eye: Arc<Eye>, model: Model, files: &WeightFiles) -> Result<Self> {
+        let (gpu, weights) =
+            (eye.shaders.as_ref().map(|encoder| &encoder.gpu), &files[model.name()]);
+        let mind = if model.runs_programs() {
+            let reader = Reader::new(&files[generator::NAME], gpu)?;
+            Mind::Modular(Modular::new(model, weights, reader, gpu)?.into())
+        } else {
+            Mind::Stepwise(Stepwise::new(model, weights, gpu)?.into())
+        };
+        Ok(Self { model, eye, mind })
     }
 
     /// The GPU's name, or None on the CPU. Browsers may give an empty name.
@@ -111,41 +149,93 @@ impl Engine {
         self.eye.adapter()
     }
 
-    #[cfg(any(test, feature = "web"))]
-    pub(crate) async fn check_shaders(&self) -> Result<crate::gpu::parity::Differences> {
-        let (Some(encoder), Some(reasoner)) = (&self.eye.shaders, &self.shaders) else {
-            anyhow::bail!("the shaders are not in use")
-        };
-        crate::gpu::parity::compare((&self.eye.encoder, encoder), (&self.reasoner, reasoner)).await
-    }
-
     /// Encodes an image.
     pub async fn see(&self, picture: &Picture) -> Result<Sight> {
         self.take_in(self.eye.view(picture).await?).await
     }
 
-    /// The model's own part of seeing: its stem and its capsules.
+    /// The model's own part of seeing.
     pub(crate) async fn take_in(&self, view: View) -> Result<Sight> {
-        let spreads = self.reasoner.config().reads_cells_alone();
-        let grid = spread(&view.grid, if spreads { &view.objects } else { &[] });
-        let seen = match &self.shaders {
-            Some(shaders) => shaders.see(&grid.features).await?,
-            None => self.reasoner.see(&grid.features),
+        let (seen, shares) = match &self.mind {
+            Mind::Stepwise(mind) => mind.see(&view).await?,
+            Mind::Modular(_) => Default::default(),
         };
-        Ok(Sight { model: self.model, view, seen, shares: grid.shares })
+        Ok(Sight { model: self.model, view, seen, shares })
     }
 
-    /// Answers a question. One with no words, or with more than 64, is an error, and so is a
-    /// `sight` that another model made.
-    pub async fn ask(&self, sight: &Sight, question: &str) -> Result<Trace> {
+    /// Answers a question, or resolves a referring expression, whichever [`Task::of`] takes the
+    /// text for. A model that cannot refer treats an expression as a question, with a warning.
+    pub async fn ask(&self, sight: &Sight, text: &str) -> Result<Trace> {
+        let task = Task::of(text);
+        if task == Task::Answer || self.model.runs_programs() {
+            return self.ask_as(sight, text, task).await;
+        }
+        let mut trace = self.ask_as(sight, text, Task::Answer).await?;
+        let message =
+            "This reads like a referring expression, and this model only answers questions.";
+        trace.warnings.push(Warning::new("not-a-question", message));
+        Ok(trace)
+    }
+
+    /// These are errors: a text with no words or more than 64, a program of more than 32 modules,
+    /// a `sight` that another model made, and [`Task::Refer`] for SNMN or MAC.
+    pub async fn ask_as(&self, sight: &Sight, text: &str, task: Task) -> Result<Trace> {
         let (seer, asked) = (sight.model.name(), self.model.name());
         ensure!(seer == asked, "{seer} saw this image, so {asked} cannot be asked about it");
-        let sentence = Sentence::parse(question)?;
-        let tokens = sentence.tokens(self.reasoner.config().tokens);
-        let activations = match &self.shaders {
-            Some(shaders) => shaders.reason(&sight.seen.cells, &sight.shares, &tokens).await?,
-            None => self.reasoner.reason(&sight.seen.cells, &sight.shares, &tokens),
+        let sentence = Sentence::parse(text)?;
+        match &self.mind {
+            Mind::Stepwise(mind) if task == Task::Answer => mind.answer(sight, sentence).await,
+            _ => self.run(sight, &self.reader()?.read(sentence, task).await?).await,
+        }
+    }
+
+    pub(crate) fn reader(&self) -> Result<&Reader> {
+        Ok(&self.modular()?.reader)
+    }
+
+    /// Runs a program that was read, given or edited.
+    pub(crate) async fn run(&self, sight: &Sight, reading: &Reading) -> Result<Trace> {
+        self.modular()?.run(&sight.view, reading).await
+    }
+
+    fn modular(&self) -> Result<&Modular> {
+        match &self.mind {
+            Mind::Modular(mind) => Ok(mind),
+            Mind::Stepwise(_) => bail!(
+                "{} runs no programs and cannot resolve referring expressions; lg-cosatt, lg-bisatt and iep can",
+                self.model.name()
+            ),
+        }
+    }
+
+    /// The checks that do not depend on the model are run once for each [`Eye`].
+    #[cfg(any(test, feature = "web"))]
+    pub(crate) async fn check_shaders(&self) -> Result<parity::Differences> {
+        use anyhow::Context;
+        let (Eye { encoder, shaders, checks }, unused) = (&*self.eye, "the shaders are not in use");
+        let shared = match checks.get() {
+            Some(shared) => shared,
+            None => {
+                let shared =
+                    parity::shared::compare(encoder, shaders.as_ref().context(unused)?).await?;
+                checks.get_or_init(|| shared)
+            }
         };
-        Ok(explain::trace(&self.reasoner, &activations, sight, sentence.words, &tokens))
+        match &self.mind {
+            Mind::Stepwise(mind) => {
+                parity::stepwise::compare(
+                    shared,
+                    &mind.reasoner,
+                    mind.shaders.as_ref().context(unused)?,
+                )
+                .await
+            }
+            Mind::Modular(mind) => {
+                let generator =
+                    (&mind.reader.generator, mind.reader.shaders.as_ref().context(unused)?);
+                let engine = (&mind.network, mind.shaders.as_ref().context(unused)?);
+                parity::programs::compare(shared, generator, engine).await
+            }
+        }
     }
 }

@@ -1,19 +1,34 @@
 //! The files in `weights/`, as they were at compile time. The page fetches them instead.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use crate::models::config::Model;
-use crate::models::weights::Weights;
+use crate::models::weights::{WeightFiles, Weights};
 
-pub fn built_in_encoder() -> Result<Weights> {
-    Weights::from_bytes(include_bytes!("../../weights/encoder.safetensors"))
+macro_rules! files {
+    ($($name:literal),*) => {
+        [$(($name, include_bytes!(concat!("../../weights/", $name, ".safetensors")))),*]
+    };
 }
 
-pub fn built_in_reasoner(model: Model) -> Result<Weights> {
-    Weights::from_bytes(match model {
-        Model::SnmnCaps => include_bytes!("../../weights/snmn-caps.safetensors"),
-        Model::Snmn => include_bytes!("../../weights/snmn.safetensors"),
-        Model::MacCaps => include_bytes!("../../weights/mac-caps.safetensors"),
-        Model::Mac => include_bytes!("../../weights/mac.safetensors"),
-    })
+static FILES: [(&str, &[u8]); 9] = files![
+    "encoder",
+    "program-generator",
+    "snmn-caps",
+    "snmn",
+    "mac-caps",
+    "mac",
+    "lg-cosatt",
+    "lg-bisatt",
+    "iep"
+];
+
+pub fn built_in(name: &str) -> Result<Weights> {
+    let file = FILES.iter().find(|(known, _)| *known == name);
+    Weights::from_bytes(file.with_context(|| format!("there are no weights called {name}"))?.1)
+}
+
+/// All that a model needs.
+pub fn built_in_files(model: Model) -> Result<WeightFiles> {
+    model.files().into_iter().map(|name| Ok((name, built_in(name)?))).collect()
 }

@@ -1,27 +1,21 @@
 //! How often a model answers rightly, and whether it points at the right objects.
 
-use std::collections::BTreeMap;
-
 use anyhow::{Context, Result, ensure};
-use indicatif::ParallelProgressIterator;
-use pollster::block_on;
-use rayon::prelude::*;
 
-use super::TestSet;
 use super::grounding::Case;
 use super::report::Report;
-use crate::engine::Engine;
+use super::{Candidate, Sitting};
 use crate::grounding::threshold::Thresholding;
-use crate::train::progress;
+use crate::input::sentence::Task;
+use crate::truth::Truth;
 use crate::world::attributes::Value;
-use crate::world::clevr::{AnswerBoxes, QuestionRecord, SceneRecord};
+use crate::world::clevr::{AnswerBoxes, QuestionRecord};
 use crate::world::executor::execute;
 use crate::world::grammar::Family;
 use crate::world::program::{Function, Program};
 
 pub struct Exam<'a> {
-    pub engine: &'a Engine,
-    pub set: &'a TestSet,
+    pub candidate: Candidate<'a>,
     /// The true boxes. Without them, they follow from each question's program.
     pub boxes: Option<AnswerBoxes>,
     pub thresholding: Thresholding,
@@ -30,72 +24,75 @@ pub struct Exam<'a> {
 impl Exam<'_> {
     pub fn measure(&self, questions: &[QuestionRecord]) -> Result<Report> {
         ensure!(!questions.is_empty(), "the file has no questions");
-        let scenes: BTreeMap<&str, _> =
-            self.set.scenes.iter().map(|s| (s.image_filename.as_str(), s)).collect();
-        let mut by_image: BTreeMap<&str, Vec<_>> = BTreeMap::new();
-        for (place, question) in questions.iter().enumerate() {
-            let index = question.question_index.unwrap_or(place);
-            by_image.entry(&question.image_filename).or_default().push((index, question));
-        }
-
-        let bar = progress::bar(by_image.len(), "evaluating");
-        let reports = by_image.par_iter().progress_with(bar).map(|(name, questions)| {
-            let record = scenes
-                .get(name)
-                .with_context(|| format!("the scenes file has no scene for {name}"))?;
-            self.measure_image(record, questions)
+        let items = questions.iter().enumerate().map(|(place, question)| {
+            (question.image_filename.as_str(), (question.question_index.unwrap_or(place), question))
         });
-        reports.try_reduce(Report::default, |a, b| Ok(a.merge(b)))
+        self.candidate.take(items, |sitting, &(index, question), report| {
+            self.measure_question(sitting, index, question, report)
+                .with_context(|| format!("in the question {:?}", question.question))
+        })
     }
 
-    fn measure_image(
+    fn measure_question(
         &self,
-        record: &SceneRecord,
-        questions: &[(usize, &QuestionRecord)],
-    ) -> Result<Report> {
-        let picture = self.set.picture(record)?;
-        let (sight, scene) = (block_on(self.engine.see(&picture))?, record.scene()?);
-        let object_boxes = record.boxes(picture.size())?;
-        let mut report = Report::default();
-        for &(index, question) in questions {
-            let context = || format!("in the question {:?}", question.question);
-            let trace =
-                block_on(self.engine.ask(&sight, &question.question)).with_context(context)?;
-            let program = question.program().with_context(context)?;
-            let kinds = program.iter().flat_map(|program| {
-                [
-                    format!(", family {}", Family::of(program).name()),
-                    format!(", type {}", question_type(program)),
-                ]
-            });
-            let groups: Vec<_> = [String::new()].into_iter().chain(kinds).collect();
-            for group in
-                groups.iter().chain([&format!(", answer {}", answer_type(&question.answer))])
-            {
-                report.count(&format!("accuracy{group}"), trace.answer == question.answer);
-            }
-
-            let outcome = program.as_ref().and_then(|program| execute(program, &scene));
-            if program.is_some() {
-                let agrees =
-                    outcome.is_some_and(|outcome| outcome.answer.to_string() == question.answer);
-                report.count("executor agrees with the file", agrees);
-            }
-            let truth = match &self.boxes {
-                Some(file) => Some(
-                    file.of(index)
-                        .with_context(|| format!("the boxes file has no question {index}"))?,
-                ),
-                None => {
-                    outcome.map(|o| o.evidence.iter().map(|object| object_boxes[object]).collect())
-                }
-            };
-            if let Some(truth) = &truth {
-                let case = Case { trace: &trace, view: &sight.view, truth, groups: &groups };
-                case.measure(self.thresholding, &mut report);
-            }
+        Sitting { sight, scene, boxes }: &Sitting,
+        index: usize,
+        question: &QuestionRecord,
+        report: &mut Report,
+    ) -> Result<()> {
+        let program = question.program()?;
+        let attempt =
+            self.candidate.attempt(sight, (&question.question, Task::Answer), program.as_ref())?;
+        let kinds = program.iter().flat_map(|program| {
+            [
+                format!(", family {}", Family::of(program).name()),
+                format!(", type {}", question_type(program)),
+            ]
+        });
+        let groups: Vec<_> = [String::new()].into_iter().chain(kinds).collect();
+        let template =
+            question.template_filename.as_deref().map(|name| name.trim_end_matches(".json"));
+        let template = template.map(|name| format!(", template {name}"));
+        let is_right = attempt.as_ref().is_some_and(|(trace, _)| trace.answer == question.answer);
+        for group in groups
+            .iter()
+            .chain([&format!(", answer {}", answer_type(&question.answer))])
+            .chain(&template)
+        {
+            report.count(&format!("accuracy{group}"), is_right);
         }
-        Ok(report)
+        report.count("taken for a question", Task::of(&question.question) == Task::Answer);
+
+        let outcome = program.as_ref().and_then(|program| execute(program, scene));
+        if program.is_some() {
+            let agrees =
+                outcome.is_some_and(|outcome| outcome.answer.to_string() == question.answer);
+            report.count("executor agrees with the file", agrees);
+        }
+        let Some((trace, reading)) = attempt else { return Ok(()) };
+        if let Some(reading) = reading {
+            let read = execute(&reading.program, scene).map(|outcome| outcome.answer.to_string());
+            report.count("reading right, by the executor", read.as_ref() == Some(&question.answer));
+            let is_shown = matches!(Truth::of(&reading, scene), Truth::Known { .. });
+            report.count("ground truth shown", is_shown);
+            report.add(
+                "ground truth right when shown",
+                is_shown && read.as_ref() == Some(&question.answer),
+                is_shown.into(),
+            );
+        }
+        let truth = match &self.boxes {
+            Some(file) => Some(
+                file.of(index)
+                    .with_context(|| format!("the boxes file has no question {index}"))?,
+            ),
+            None => outcome.map(|o| o.evidence.iter().map(|object| boxes[object]).collect()),
+        };
+        if let Some(truth) = &truth {
+            let case = Case { trace: &trace, view: &sight.view, truth, groups: &groups };
+            case.measure(self.thresholding, report);
+        }
+        Ok(())
     }
 }
 

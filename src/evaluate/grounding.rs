@@ -27,6 +27,10 @@ impl Case<'_> {
                 .boxes(format!("snapped boxes, strict{group}"), BoxScore::of(&trace.boxes, truth));
         }
 
+        // The rest are Khan et al.'s measures, for their models.
+        if trace.program.is_some() {
+            return;
+        }
         let inside = |step: &Step| gqa_score(&step.attention, truth, view.size);
         let steps = trace.steps.len();
         report.add("GQA grounding score, last step", inside(&trace.steps[steps - 1]), 1);

@@ -34,16 +34,26 @@ impl Header {
 
     /// Stores a tensor; `name` is where it starts.
     pub fn tensor<const D: usize>(&mut self, name: &str, param: &Param<Tensor<D>>) {
-        self.size(name, self.weights.len());
-        self.weights.extend(values(param.val()));
+        self.table(name, values(param.val()));
     }
 
-    /// Stores a layer; `name` is its `Layer`, which shaders/shared/workgroup.wgsl declares.
-    pub fn layer(&mut self, name: &str, layer: &Linear) {
-        let [inputs, outputs] = layer.weight.dims();
-        self.define(name, format!("Layer({}u, {inputs}u, {outputs}u)", self.weights.len()));
+    pub fn table(&mut self, name: &str, numbers: Vec<f32>) {
+        self.size(name, self.weights.len());
+        self.weights.extend(numbers);
+    }
+
+    /// Stores a layer, and returns its `Layer`, which shaders/shared/workgroup.wgsl declares.
+    pub fn store(&mut self, layer: &Linear) -> [usize; 3] {
+        let (start, [inputs, outputs]) = (self.weights.len(), layer.weight.dims());
         self.weights.extend(matrix_and_bias(layer));
         self.widest_input = self.widest_input.max(inputs);
+        [start, inputs, outputs]
+    }
+
+    /// Stores a layer; `name` is its `Layer`.
+    pub fn layer(&mut self, name: &str, layer: &Linear) {
+        let [start, inputs, outputs] = self.store(layer);
+        self.define(name, format!("Layer({start}u, {inputs}u, {outputs}u)"));
     }
 
     /// A layer that the model lacks has no inputs and no outputs.

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use anyhow::Result;
+
 use super::ACTIVATIONS;
 use super::header::Header;
 use super::runtime::{Buffer, ComputePipeline, Dispatch, Gpu};
@@ -30,7 +32,7 @@ pub fn fit(config: &Config) -> bool {
 }
 
 pub struct Kernels {
-    gpu: Gpu,
+    pub gpu: Gpu,
     header: String,
     /// Named as in the shaders, whose opening comments give the shapes. `choices` is SNMN's
     /// `module_weights` and MAC's `gates`.
@@ -39,8 +41,15 @@ pub struct Kernels {
 }
 
 impl Kernels {
-    /// Starts with the LSTM. `header` and `lengths` hold the architecture's own constants and buffers.
-    pub fn new(
+    pub fn new(gpu: &Gpu, mut header: Header, lengths: &[(&'static str, usize)]) -> Self {
+        header.size("WIDEST_INPUT", header.widest_input);
+        let buffers = lengths.iter().map(|&(name, length)| (name, gpu.buffer(length)));
+        let buffers = buffers.chain([("weights", gpu.constant(&header.weights))]).collect();
+        Self { gpu: gpu.clone(), header: header.source, buffers, dispatches: Vec::new() }
+    }
+
+    /// For SNMN and MAC. `header` and `lengths` hold the architecture's own constants and buffers.
+    pub fn starting_with_lstm(
         gpu: &Gpu,
         (config, question): (&Config, &QuestionEncoder),
         mut header: Header,
@@ -55,11 +64,7 @@ impl Kernels {
             ("word_attention", config.steps * MAX_WORDS),
             ("answer_logits", ANSWERS),
         ];
-        let buffers =
-            common.iter().chain(lengths).map(|&(name, length)| (name, gpu.buffer(length)));
-        let buffers = buffers.chain([("weights", gpu.constant(&header.weights))]).collect();
-        let mut kernels =
-            Self { gpu: gpu.clone(), header: header.source, buffers, dispatches: Vec::new() };
+        let mut kernels = Self::new(gpu, header, &[&common, lengths].concat());
         let lstm = include_str!("../../shaders/lstm.wgsl");
         kernels.add("lstm", &[QUESTION, lstm], &["question", "states", "summary"], 2);
         kernels
@@ -87,6 +92,17 @@ impl Kernels {
     /// Compiles and dispatches a kernel that runs once.
     pub fn add(&mut self, name: &str, source: &[&str], buffers: &[&str], workgroups: usize) {
         self.dispatch(&self.compile(name, source, THREADS), buffers, None, workgroups);
+    }
+
+    /// Writes some buffers, runs every dispatch, and reads some back.
+    pub async fn run<const N: usize>(
+        &self,
+        inputs: &[(&str, &[u8])],
+        outputs: [&str; N],
+    ) -> Result<[Vec<f32>; N]> {
+        let inputs: Vec<_> =
+            inputs.iter().map(|&(name, bytes)| (&self.buffers[name], bytes)).collect();
+        self.gpu.run(&inputs, &self.dispatches, outputs.map(|name| &self.buffers[name])).await
     }
 }
 
@@ -120,5 +136,4 @@ fn describe(header: &mut Header, config: &Config, question: &QuestionEncoder) {
         header.layer(&format!("{name}_FROM_WORD"), &lstm.from_word);
         header.tensor(&format!("{name}_FROM_STATE"), &lstm.from_state);
     }
-    header.size("WIDEST_INPUT", header.widest_input);
 }

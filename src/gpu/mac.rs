@@ -23,7 +23,8 @@ pub fn kernels(gpu: &Gpu, model: &Mac) -> Kernels {
         ("counts", 1),
     ];
     let lengths = per_step.map(|(name, length)| (name, config.steps * length));
-    let mut kernels = Kernels::new(gpu, (config, &model.question), header(model), &lengths);
+    let mut kernels =
+        Kernels::starting_with_lstm(gpu, (config, &model.question), header(model), &lengths);
     kernels.add(
         "mac_control",
         &[QUESTION, WORDS, MASKING, include_str!("../../shaders/mac_control.wgsl")],

@@ -3,16 +3,21 @@
 mod capsules;
 mod convolution;
 mod encoder;
+mod generator;
 mod header;
 mod kernels;
+mod lg_nmn;
 mod mac;
 #[cfg(any(test, feature = "web"))]
 pub mod parity;
+mod phrases;
 mod reasoner;
 mod runtime;
 mod snmn;
 
 pub use self::encoder::GpuEncoder;
+pub use self::generator::GpuGenerator;
+pub use self::lg_nmn::GpuLgNmn;
 pub use self::reasoner::GpuReasoner;
 pub use self::runtime::Gpu;
 

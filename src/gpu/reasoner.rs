@@ -76,15 +76,11 @@ impl GpuReasoner {
         shares: &[f32],
         tokens: &[Token],
     ) -> Result<Activations> {
-        let Kernels { buffers, dispatches, .. } = &self.per_question;
         let (question, cells) = (kernels::question_buffer(tokens), [seen, shares].concat());
-        let inputs = [
-            (&buffers["question"], cast_slice(&question)),
-            (&buffers["cells"], cast_slice(&cells)),
-        ];
+        let inputs = [("question", cast_slice(&question)), ("cells", cast_slice(&cells))];
         let outputs = ["choices", "word_attention", "masks", "maps", "answer_logits"];
         let [choices, mut word_attention, mut capsule_masks, maps, answer_logits] =
-            self.gpu.run(&inputs, dispatches, outputs.map(|name| &buffers[name])).await?;
+            self.per_question.run(&inputs, outputs).await?;
         word_attention.truncate(self.steps * tokens.len());
         capsule_masks.truncate(self.mask_length);
         Ok(Activations { choices, word_attention, capsule_masks, maps, answer_logits })

@@ -18,7 +18,8 @@ pub fn kernels(gpu: &Gpu, model: &Snmn) -> Kernels {
         ("probes", queries * LENSES * config.channels()),
         ("maps", (config.steps + 1) * GRID.cells()),
     ];
-    let mut kernels = Kernels::new(gpu, (config, &model.question), header(model), &lengths);
+    let mut kernels =
+        Kernels::starting_with_lstm(gpu, (config, &model.question), header(model), &lengths);
     kernels.add(
         "controller",
         &[QUESTION, WORDS, include_str!("../../shaders/controller.wgsl")],

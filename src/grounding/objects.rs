@@ -4,6 +4,7 @@
 use glam::Vec2;
 
 use crate::models::grid::{self, Encoding, GRID, MASK};
+use crate::trace::Mask;
 use crate::world::attributes::{Attribute, COLORS, Value};
 use crate::world::bounds::Bounds;
 
@@ -37,6 +38,17 @@ pub fn find_objects(encoding: &Encoding) -> Vec<FoundObject> {
         objects.iter_mut().for_each(FoundObject::recenter);
     }
     objects
+}
+
+/// The regions of some objects, together.
+pub fn mask_of(objects: &[&FoundObject]) -> Mask {
+    let mut is_object = vec![false; MASK.cells()];
+    for &(column, row) in objects.iter().flat_map(|object| &object.region) {
+        is_object[row as usize * MASK.columns + column as usize] = true;
+    }
+    let runs = is_object.chunk_by(|a, b| a == b).map(<[bool]>::len);
+    let runs = is_object[0].then_some(0).into_iter().chain(runs).collect();
+    Mask { width: MASK.columns, height: MASK.rows, runs }
 }
 
 /// Gives each coloured mask cell to the nearest object of its colour that can reach it.

@@ -16,7 +16,8 @@ pub struct SpreadGrid {
     pub shares: Vec<f32>,
 }
 
-pub fn spread(grid: &[f32], objects: &[FoundObject]) -> SpreadGrid {
+/// For each cell: where the object that it shows peaks, or else the cell itself.
+pub fn sources(objects: &[FoundObject]) -> Vec<usize> {
     let coverage: Vec<Vec<f32>> = objects.iter().map(FoundObject::coverage).collect();
     let source_of = |cell: usize| {
         let claims = objects.iter().zip(&coverage).map(|(object, covers)| {
@@ -26,7 +27,11 @@ pub fn spread(grid: &[f32], objects: &[FoundObject]) -> SpreadGrid {
             claims.filter(|claim| claim.1 >= MIN_COVERAGE).max_by(|a, b| a.1.total_cmp(&b.1));
         strongest.map_or(cell, |(peak, _)| peak)
     };
-    let sources: Vec<usize> = (0..GRID.cells()).map(source_of).collect();
+    (0..GRID.cells()).map(source_of).collect()
+}
+
+pub fn spread(grid: &[f32], objects: &[FoundObject]) -> SpreadGrid {
+    let sources = sources(objects);
     let copies = |source: &usize| sources.iter().filter(|other| *other == source).count() as f32;
     SpreadGrid {
         features: sources

@@ -1,14 +1,60 @@
 //! A sentence as a user types it -> the words and tokens that the models read.
 
 use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
 
-use super::vocabulary::{Token, UNKNOWN, token};
+use super::vocabulary::{TOKENS, Token, UNKNOWN, token};
 
 /// CLEVR's longest question has 43 words.
 pub const MAX_WORDS: usize = 64;
 
 /// Some systems type an accent as a character of its own. It must not split its word.
 const ACCENTS: std::ops::RangeInclusive<char> = '\u{300}'..='\u{36f}';
+
+/// What a sentence asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Task {
+    /// An answer: "What color is the cube?"
+    Answer,
+    /// The objects that it describes: "the second metal thing from the left".
+    Refer,
+}
+
+impl Task {
+    #[cfg(feature = "web")]
+    pub(crate) fn name(self) -> &'static str {
+        ["answer", "refer"][self as usize]
+    }
+
+    #[cfg(feature = "web")]
+    pub(crate) fn from_name(name: &str) -> Option<Self> {
+        [Self::Answer, Self::Refer].into_iter().find(|task| task.name() == name)
+    }
+
+    /// Tells a question from a referring expression, by its question words and its question mark.
+    pub fn of(text: &str) -> Self {
+        let Ok(sentence) = Sentence::parse(text) else { return Self::Answer };
+        let tokens = sentence.tokens(TOKENS);
+        let has = |place: usize, words: &[&str]| {
+            words.iter().any(|word| tokens.get(place) == Some(&token(word)))
+        };
+        let asks = (0..tokens.len()).any(|place| {
+            // "The cube which is red" does not ask, and "the color of the cube" does.
+            let starts_clause = place > 0 && has(place + 1, &["is", "are", "has"]);
+            let names_attribute = has(place, &["color", "size", "material", "shape"]);
+            has(place, &["how", "count"])
+                || (has(place, &["what"]) && !starts_clause)
+                || (place < 2 && names_attribute && has(place + 1, &["of"]))
+        });
+        let points = (0..3).any(|place| has(place, &["find", "where", "point"]));
+        let sounds_asked =
+            text.contains(['?', '？']) || has(0, &["is", "are", "do", "can", "there"]);
+        if asks || (sounds_asked && !points) { Self::Answer } else { Self::Refer }
+    }
+}
 
 pub struct Sentence {
     /// In lower case, with contractions spelled out and without punctuation.
@@ -83,6 +129,29 @@ mod tests {
     #[test]
     fn words_that_a_model_never_learned_are_unknown() {
         assert_eq!(tokens("second giraffe(s) 立方体 sphe\u{300}re"), [UNKNOWN; 4]);
+    }
+
+    #[test]
+    fn questions_are_told_from_expressions() {
+        for question in [
+            "how many cubes",
+            "color of the big ball",
+            "Is the cube red",
+            "the ball has what color",
+            "The two cubes are the same size?",
+            "There is a cube; what is it made of",
+        ] {
+            assert_eq!(Task::of(question), Task::Answer, "{question}");
+        }
+        for expression in [
+            "The second one of the metal thing(s) from left",
+            "red cubes.",
+            "the cylinder which is blue",
+            "Where is the ball?",
+            "Can you find the cube?",
+        ] {
+            assert_eq!(Task::of(expression), Task::Refer, "{expression}");
+        }
     }
 
     #[test]

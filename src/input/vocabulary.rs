@@ -47,21 +47,22 @@ const QUESTION_WORDS: &[&str] = &[
 /// Words that only referring expressions use. A model trained on questions reads them as unknown.
 #[rustfmt::skip]
 const EXPRESSION_WORDS: &[&str] = &[
-    "find show select", "look", "at", "fully completely", "partially partly", "hidden obscured",
+    "find show select highlight locate", "look", "at", "fully completely", "partially partly", "hidden obscured occluded",
     "first 1st", "second 2nd", "third 3rd", "fourth 4th", "fifth 5th", "sixth 6th", "seventh 7th",
-    "eighth 8th", "ninth nineth 9th",
+    "eighth 8th", "ninth nineth 9th", "me", "where", "point", "everything", "last",
 ];
 
 /// Tokens below this occur in questions.
 pub const QUESTION_TOKENS: usize = QUESTION_WORDS.len();
+pub const TOKENS: usize = QUESTION_TOKENS + EXPRESSION_WORDS.len();
 
 /// The token of a lower-case word.
 pub fn token(word: &str) -> Token {
-    static TOKENS: LazyLock<HashMap<&str, Token>> = LazyLock::new(|| {
+    static TABLE: LazyLock<HashMap<&str, Token>> = LazyLock::new(|| {
         let rows = QUESTION_WORDS.iter().chain(EXPRESSION_WORDS).enumerate();
         rows.flat_map(|(token, row)| row.split(' ').map(move |word| (word, token))).collect()
     });
-    TOKENS.get(word).copied().unwrap_or(UNKNOWN)
+    TABLE.get(word).copied().unwrap_or(UNKNOWN)
 }
 
 #[cfg(test)]

@@ -64,6 +64,11 @@ impl Cells {
     }
 }
 
+/// How surely each cell of a map is selected.
+pub fn selection(map: &[f32]) -> Vec<f32> {
+    map.iter().map(|logit| 1.0 / (1.0 + (-logit).exp()) + SELECTION_FLOOR).collect()
+}
+
 /// `[I, Q, N]`: a map that selects only the highest cell of `map`.
 pub fn superlative(map: Tensor<3>) -> Tensor<3> {
     (map.clone() - map.max_dim(2)) * SUPERLATIVE_STEEPNESS + SUPERLATIVE_LOGIT

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::capsules::CAPSULE;
 use super::grid::FEATURES;
+use super::{encoder, generator};
 use crate::input::vocabulary::QUESTION_TOKENS;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -14,18 +15,30 @@ pub enum Model {
     Snmn,
     MacCaps,
     Mac,
+    LgCosatt,
+    LgBisatt,
+    Iep,
 }
 
 impl Model {
-    pub const ALL: [Self; 4] = [Self::SnmnCaps, Self::Snmn, Self::MacCaps, Self::Mac];
+    pub const ALL: [Self; 7] = [
+        Self::SnmnCaps,
+        Self::Snmn,
+        Self::MacCaps,
+        Self::Mac,
+        Self::LgCosatt,
+        Self::LgBisatt,
+        Self::Iep,
+    ];
 
     pub fn name(self) -> &'static str {
-        ["snmn-caps", "snmn", "mac-caps", "mac"][self as usize]
+        ["snmn-caps", "snmn", "mac-caps", "mac", "lg-cosatt", "lg-bisatt", "iep"][self as usize]
     }
 
     #[cfg(feature = "web")]
     pub fn title(self) -> &'static str {
-        ["SNMN-Caps", "SNMN", "MAC-Caps", "MAC"][self as usize]
+        ["SNMN-Caps", "SNMN", "MAC-Caps", "MAC", "LG-NMN (CoSAtt)", "LG-NMN (BiSAtt)", "IEP"]
+            [self as usize]
     }
 
     pub fn from_name(name: &str) -> Result<Self> {
@@ -35,6 +48,17 @@ impl Model {
                 format!("there is no model called {name:?}; the models are: {known}")
             },
         )
+    }
+
+    /// Whether it writes a program and assembles a network from it. Only these models refer.
+    pub fn runs_programs(self) -> bool {
+        matches!(self, Self::LgCosatt | Self::LgBisatt | Self::Iep)
+    }
+
+    /// The names of the weights that it needs, the encoder's first.
+    pub fn files(self) -> Vec<&'static str> {
+        let generator = self.runs_programs().then_some(generator::NAME);
+        [encoder::NAME, self.name()].into_iter().chain(generator).collect()
     }
 
     pub fn is_mac(self) -> bool {

@@ -4,12 +4,15 @@ pub mod capsules;
 pub mod cells;
 pub mod config;
 pub mod encoder;
+pub mod generator;
 pub mod grid;
 pub mod layers;
+pub mod lg_nmn;
 pub mod mac;
 pub mod masking;
 #[cfg(test)]
 mod paper_sizes;
+pub mod phrases;
 pub mod question;
 pub mod reasoner;
 pub mod snmn;

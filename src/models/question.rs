@@ -56,16 +56,9 @@ impl EncodedQuestions {
 impl QuestionEncoder {
     pub fn new(config: &Config, init: &mut Initializer) -> Self {
         let &Config { tokens, embedding, hidden, .. } = config;
-        let direction = |init: &mut Initializer| {
-            let remembers = (0..4 * hidden).map(|unit| f32::from(unit / hidden == 1)).collect();
-            Lstm {
-                from_word: init.biased_linear(embedding, remembers, 1.0),
-                from_state: init.noise([hidden, 4 * hidden], (hidden as f32).sqrt().recip()),
-            }
-        };
         Self {
             embedding: init.noise([tokens, embedding], 1.0),
-            directions: vec![direction(init), direction(init)],
+            directions: [(); 2].map(|()| Lstm::new(embedding, hidden, init)).into(),
         }
     }
 
@@ -108,8 +101,25 @@ impl QuestionEncoder {
 }
 
 impl Lstm {
+    pub fn new(inputs: usize, hidden: usize, init: &mut Initializer) -> Self {
+        let remembers = (0..4 * hidden).map(|unit| f32::from(unit / hidden == 1)).collect();
+        Self {
+            from_word: init.biased_linear(inputs, remembers, 1.0),
+            from_state: init.noise([hidden, 4 * hidden], (hidden as f32).sqrt().recip()),
+        }
+    }
+
+    /// The next state and cell, each `[questions, hidden]`, from the word's part of the gates.
+    pub fn step(&self, from_word: Tensor<2>, [state, cell]: [Tensor<2>; 2]) -> [Tensor<2>; 2] {
+        let (hidden, gates) = (state.dims()[1], from_word + state.matmul(self.from_state.val()));
+        let [input, forget, output, candidate] =
+            [0, 1, 2, 3].map(|gate| gates.clone().narrow(1, gate * hidden, hidden));
+        let cell = sigmoid(forget) * cell + sigmoid(input) * tanh(candidate);
+        [sigmoid(output) * tanh(cell.clone()), cell]
+    }
+
     /// The state after every word of every question, in the packing's order: `[words, hidden]`.
-    fn run(
+    pub fn run(
         &self,
         embeddings: Tensor<2>,
         packing: &Packing,
@@ -117,25 +127,20 @@ impl Lstm {
     ) -> Tensor<2> {
         let (device, hidden) = (embeddings.device(), self.from_state.dims()[0]);
         let from_token = self.from_word.forward(embeddings);
-        let mut state = Tensor::zeros([packing.order.len(), hidden], &device);
-        let mut cell = state.clone();
+        let mut memory = [(); 2].map(|()| Tensor::zeros([packing.order.len(), hidden], &device));
         let mut states = Vec::new();
         for (time, &active) in packing.active.iter().enumerate() {
             let tokens = packing.order[..active].iter().map(|&question| token_at(question, time));
-            let gates = from_token.clone().select(0, indices(tokens, &device))
-                + state.narrow(0, 0, active).matmul(self.from_state.val());
-            let [input, forget, output, candidate] =
-                [0, 1, 2, 3].map(|gate| gates.clone().narrow(1, gate * hidden, hidden));
-            cell = sigmoid(forget) * cell.narrow(0, 0, active) + sigmoid(input) * tanh(candidate);
-            state = sigmoid(output) * tanh(cell.clone());
-            states.push(state.clone());
+            let from_word = from_token.clone().select(0, indices(tokens, &device));
+            memory = self.step(from_word, memory.map(|rows| rows.narrow(0, 0, active)));
+            states.push(memory[0].clone());
         }
         Tensor::cat(states, 0)
     }
 }
 
 /// Orders questions longest first, so that the batch shrinks as they end and no work goes on padding.
-struct Packing {
+pub struct Packing {
     order: Vec<usize>,
     /// Each question's place in `order`.
     rank: Vec<usize>,
@@ -144,7 +149,7 @@ struct Packing {
 }
 
 impl Packing {
-    fn new(questions: &[Vec<Token>]) -> Self {
+    pub fn new<Word>(questions: &[Vec<Word>]) -> Self {
         let mut order: Vec<usize> = (0..questions.len()).collect();
         order.sort_by_key(|&question| Reverse(questions[question].len()));
         let mut rank = vec![0; order.len()];
@@ -153,7 +158,7 @@ impl Packing {
         Self { order, rank, active: active.take_while(|&count| count > 0).collect() }
     }
 
-    fn row(&self, question: usize, time: usize) -> usize {
+    pub fn row(&self, question: usize, time: usize) -> usize {
         self.active[..time].iter().sum::<usize>() + self.rank[question]
     }
 }

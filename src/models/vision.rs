@@ -17,6 +17,7 @@ pub struct Vision {
 }
 
 /// What either backend hands back for one image.
+#[derive(Default)]
 pub struct Seen {
     /// `[GRID.cells(), D]`
     pub cells: Vec<f32>,

@@ -1,6 +1,6 @@
 //! A weights file: a safetensors file whose metadata says how it was made.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use burn::module::{ModuleMapper, ModuleVisitor, Param};
@@ -33,6 +33,9 @@ pub struct Weights {
     /// A checkpoint is a weights file that also has this.
     pub optimizer: Option<Vec<u8>>,
 }
+
+/// Weights by the name of their model.
+pub type WeightFiles = HashMap<&'static str, Weights>;
 
 const OPTIMIZER_TENSOR: &str = "optimizer";
 

@@ -1,18 +1,17 @@
 //! A question, and everything about it that a reasoner is supervised on.
 
-use std::sync::LazyLock;
-
 use anyhow::{Context, Result};
 
+use super::garble::garbled;
 use super::layout::{LayoutStep, layout};
 use super::mac_layout::mac_layout;
 use crate::input::sentence::Sentence;
-use crate::input::vocabulary::{QUESTION_TOKENS, Token, UNKNOWN, token};
+use crate::input::vocabulary::{QUESTION_TOKENS, Token};
 use crate::models::config::Model;
 use crate::models::snmn::{Kind, Manner};
 use crate::world::attributes::VALUES;
 use crate::world::clevr::QuestionRecord;
-use crate::world::executor::{Objects, execute, select};
+use crate::world::executor::{Objects, objects_at};
 use crate::world::grammar::{Family, Question};
 use crate::world::program::{ANSWERS, Answer, Program};
 use crate::world::random::Random;
@@ -64,7 +63,7 @@ impl Worded {
         });
         let question = Question::draw(scene, &mix, random);
         Self {
-            words: garbled(&question, random),
+            words: garbled(question.wording.words(), |_| true, random),
             answer: question
                 .answer
                 .index()
@@ -94,8 +93,7 @@ impl Example {
         let target = |step: LayoutStep| {
             let covers =
                 |node: usize| step.covers.iter().any(|&own| std::ptr::eq(own, nodes[node]));
-            let objects =
-                |node| select(node, scene).or_else(|| Some(execute(node, scene)?.evidence));
+            let objects = |node| objects_at(node, scene);
             StepTarget {
                 module: step.module,
                 manner: step.manner(),
@@ -128,30 +126,10 @@ fn tally(objects: Objects, scene: &Scene) -> [u8; 1 + VALUES] {
     tally
 }
 
-/// Unknown-word dropout: a third of the questions gain unknown words, and lose or garble small ones.
-fn garbled(question: &Question, random: &mut Random) -> Vec<(Token, Option<usize>)> {
-    static SMALL_WORDS: LazyLock<[Token; 11]> = LazyLock::new(|| {
-        ["the", "a", "is", "are", "there", "that", "of", "to", "on", "thing", "have"].map(token)
-    });
-    let rate = if random.chance(0.33) { 0.05 } else { 0.0 };
-    let mut words = Vec::new();
-    for (word, node) in question.words() {
-        let is_small = SMALL_WORDS.contains(&token(word));
-        if is_small && !words.is_empty() && random.chance(rate) {
-            continue;
-        }
-        let is_lost = random.chance(if is_small { rate } else { rate / 20.0 });
-        words.push(if is_lost { (UNKNOWN, None) } else { (token(word), node) });
-        while random.chance(rate) {
-            words.push((UNKNOWN, None));
-        }
-    }
-    words
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::world::executor::execute;
     use crate::world::sampler::sample_scene;
 
     fn examples(model: Model, steps: usize) -> impl Iterator<Item = (Objects, Scene, Example)> {

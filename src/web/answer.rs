@@ -2,23 +2,26 @@
 
 use leptos::prelude::*;
 
-use super::outcome::{Outcome, Reply};
+use super::outcome::Reply;
 use super::state::{BoxMethod, Page, percent};
 use crate::grounding::score::BoxScore;
+use crate::input::sentence::Task;
+use crate::trace::Warning;
+use crate::truth::Truth;
 
 const ANSWERS_LISTED: usize = 4;
 
 #[component]
 pub fn AnswerCard(page: Page) -> impl IntoView {
     let is_comparing = Memo::new(move |_| page.is_comparing());
-    // The models share an encoder and a vocabulary, and so their warnings.
     let warnings = move || {
-        let warnings = page.outcome.get()?.replies[0].trace.warnings.clone().into_iter();
-        Some(
-            warnings
-                .map(|warning| view! { <p class="warning">{warning.message}</p> })
-                .collect_view(),
-        )
+        let (outcome, mut warnings) = (page.outcome.get()?, Vec::new());
+        for warning in outcome.replies.iter().flat_map(|reply| &reply.trace.warnings) {
+            if !warnings.contains(warning) {
+                warnings.push(warning.clone());
+            }
+        }
+        Some(warnings.into_iter().map(|warning| warning_note(page, warning)).collect_view())
     };
     view! {
         <div class="card answer result" aria-live="polite">
@@ -29,21 +32,39 @@ pub fn AnswerCard(page: Page) -> impl IntoView {
     }
 }
 
+fn warning_note(page: Page, warning: Warning) -> impl IntoView {
+    let offers_a_way_out =
+        warning.kind == "not-a-question" && !page.lineup.get_untracked().model.runs_programs();
+    let way_out = offers_a_way_out.then(|| {
+        view! { " " <button on:click=move |_| page.choose_a_model_that_refers()>"Use LG-NMN"</button> }
+    });
+    view! { <p class="warning">{warning.message} {way_out}</p> }
+}
+
 /// `place` is 0 for the chosen model and 1 for the one beside it.
 fn verdict(page: Page, place: usize) -> impl IntoView {
     let reply = move || page.outcome.get()?.replies.get(place).cloned();
     let answered_question = move || {
         page.outcome_for_image()
             .filter(|_| !page.busy.get())
-            .map(|outcome| outcome.question.clone())
+            .map(|outcome| outcome.inquiry.text.clone())
     };
     let heading = move || match (reply(), page.busy.get()) {
         (None, true) => "Loading the network…".to_owned(),
         (None, false) => "No answer yet".to_owned(),
-        (Some(reply), _) => format!("{} answers", reply.model.title()),
+        (Some(reply), _) if reply.trace.task == Task::Refer => format!("{} finds", reply.title),
+        (Some(reply), _) => format!("{} answers", reply.title),
     };
-    let truth =
-        move || Some(against_truth(&*page.outcome.get()?, &*reply()?, page.box_method.get()));
+    let truth = move || Some(against_truth(&*reply()?, page.box_method.get()));
+    // Two replies often share one reading, which then stands once, under the second.
+    let reading = move || {
+        let outcome = page.outcome.get()?;
+        let of = |place: usize| Some(outcome.replies.get(place)?.truth.as_ref()?.reading.clone());
+        let reading = of(place).filter(|_| of(place) != of(place + 1))?;
+        Some(
+            view! { <p class="reading" data-testid="reading">"Read for the ground truth as " <code>{reading}</code></p> },
+        )
+    };
 
     view! {
         <div>
@@ -56,6 +77,7 @@ fn verdict(page: Page, place: usize) -> impl IntoView {
         <ol class="scores" aria-label="Confidence in the likeliest answers">
             {move || reply().map(|reply| likeliest(&reply))}
         </ol>
+        {reading}
     }
 }
 
@@ -74,23 +96,26 @@ fn likeliest(reply: &Reply) -> impl IntoView + use<> {
     scores.into_iter().take(ANSWERS_LISTED).map(row).collect_view()
 }
 
-fn against_truth(outcome: &Outcome, reply: &Reply, method: BoxMethod) -> impl IntoView + use<> {
-    let (class, text) = match &outcome.truth {
+fn against_truth(reply: &Reply, method: BoxMethod) -> impl IntoView + use<> {
+    let score = BoxScore::of(
+        &reply.boxes(reply.last_step(), method),
+        reply.true_boxes().unwrap_or_default(),
+    );
+    let (matched, most) = (score.matched, score.predicted.max(score.expected));
+    let (class, text) = match reply.truth.as_ref().map(|truth| &truth.truth) {
         None => ("truth", "No ground truth here: judge by eye".to_owned()),
-        Some(truth) if truth.answer != reply.trace.answer => {
-            ("truth wrong", format!("✗ Wrong: the true answer is {}", truth.answer))
+        Some(Truth::Doubtful(reason)) => {
+            ("truth", format!("No ground truth, as the reading is doubtful: {reason}"))
         }
-        Some(truth) => (
-            "truth right",
-            match BoxScore::of(&reply.boxes(reply.last_step(), method), &truth.boxes) {
-                BoxScore { predicted: 0, expected: 0, .. } => {
-                    "✓ Right, with nothing to point at".to_owned()
-                }
-                BoxScore { matched, predicted, expected } => {
-                    format!("✓ Right. Boxes that match: {matched} of {}", predicted.max(expected))
-                }
-            },
-        ),
+        Some(Truth::Misfit(reason)) => ("truth", format!("No true answer in this scene: {reason}")),
+        Some(Truth::Known { answer, .. }) if *answer != reply.trace.answer => {
+            ("truth wrong", format!("✗ Wrong: the true answer is {answer}"))
+        }
+        Some(_) if reply.trace.task == Task::Refer && matched < most => {
+            ("truth wrong", format!("✗ Wrong. Boxes that match: {matched} of {most}"))
+        }
+        Some(_) if most == 0 => ("truth right", "✓ Right, with nothing to point at".to_owned()),
+        Some(_) => ("truth right", format!("✓ Right. Boxes that match: {matched} of {most}")),
     };
-    view! { <p class=class>{text}</p> }
+    view! { <p class=class data-testid="truth">{text}</p> }
 }

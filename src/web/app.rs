@@ -12,7 +12,8 @@ use super::link::Link;
 use super::question::QuestionForm;
 use super::stage::{Gallery, Stage};
 use super::state::{Page, Request};
-use super::steps::{StepDetail, StepStrip};
+use super::step_detail::StepDetail;
+use super::steps::StepStrip;
 use super::under_the_hood::{BackendSwitch, UnderTheHood};
 use super::{link, session};
 

@@ -5,16 +5,12 @@ use std::ops::RangeInclusive;
 use leptos::prelude::*;
 
 use super::link;
-use super::state::{BoxMethod, Lineup, Page, Request};
+use super::state::{BoxMethod, Lineup, Page};
 use crate::grounding::threshold::Thresholding;
 use crate::models::config::Model;
 
 #[component]
 pub fn ModelChoice(page: Page) -> impl IntoView {
-    let choose = move |lineup: Lineup| {
-        page.lineup.set(lineup);
-        page.request(Request::Compare(lineup));
-    };
     let chosen = |event: leptos::ev::Event| Model::from_name(&event_target_value(&event)).ok();
     let options = move |current: fn(Lineup) -> Option<Model>| {
         Model::ALL.map(|model| {
@@ -23,8 +19,9 @@ pub fn ModelChoice(page: Page) -> impl IntoView {
         })
     };
     let choose_first =
-        move |event| choose(page.lineup.get().led_by(chosen(event).unwrap_or_default()));
-    let choose_second = move |event| choose(Lineup { versus: chosen(event), ..page.lineup.get() });
+        move |event| page.choose(page.lineup.get().led_by(chosen(event).unwrap_or_default()));
+    let choose_second =
+        move |event| page.choose(Lineup { versus: chosen(event), ..page.lineup.get() });
 
     view! {
         <div class="models">

@@ -1,16 +1,17 @@
-//! The gallery: scenes, and suggested questions whose programs give the ground truth.
+//! The gallery: scenes, suggested questions, and the ground truth about them.
 
 use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use crate::engine::Reading;
 use crate::input::picture::Picture;
 use crate::input::sentence::Sentence;
-use crate::input::vocabulary::QUESTION_TOKENS;
+use crate::input::vocabulary::TOKENS;
+use crate::truth::Truth;
 use crate::world::bounds::Bounds;
 use crate::world::clevr::{QuestionRecord, SceneRecord};
-use crate::world::executor::execute;
-use crate::world::render::{self, render};
+use crate::world::render::{render, visible_pixels};
 use crate::world::scene::Scene;
 
 /// A CLEVR scenes file and a CLEVR questions file in one. Links name scenes by their place in it.
@@ -24,8 +25,10 @@ static GALLERY: LazyLock<Gallery> = LazyLock::new(|| {
     serde_json::from_str(include_str!("../../public/gallery.json")).expect("tests read the gallery")
 });
 
-pub struct Truth {
-    pub answer: String,
+pub struct GroundTruth {
+    /// The program that it comes from.
+    pub reading: String,
+    pub truth: Truth,
     pub boxes: Vec<Bounds>,
 }
 
@@ -56,13 +59,21 @@ pub fn questions(index: usize) -> impl Iterator<Item = &'static QuestionRecord> 
         .filter(move |q| q.image_filename == GALLERY.scenes[index].image_filename)
 }
 
-/// Known for the suggested questions, however they are typed.
-pub fn truth(index: usize, question: &str) -> Option<Truth> {
-    let tokens =
-        |text: &str| Sentence::parse(text).ok().map(|sentence| sentence.tokens(QUESTION_TOKENS));
+/// The suggested questions come with their programs, however they are typed.
+pub fn suggested_reading(index: usize, question: &str) -> Option<Reading> {
+    let tokens = |text: &str| Sentence::parse(text).ok().map(|sentence| sentence.tokens(TOKENS));
     let known = questions(index).find(|known| tokens(&known.question) == tokens(question))?;
+    Reading::given(Sentence::parse(question).ok()?, known.program().ok()??).ok()
+}
+
+pub fn truth(index: usize, reading: &Reading) -> GroundTruth {
     let scene = scene(index);
-    let (outcome, boxes) = (execute(&known.program().ok()??, &scene)?, render::boxes(&scene));
-    let boxes = outcome.evidence.iter().map(|object| boxes[object]).collect();
-    Some(Truth { answer: outcome.answer.to_string(), boxes })
+    let truth = Truth::of(reading, &scene);
+    let boxes = match truth {
+        Truth::Known { objects, .. } => {
+            objects.iter().map(|object| Bounds::around(visible_pixels(&scene, object))).collect()
+        }
+        _ => Vec::new(),
+    };
+    GroundTruth { reading: reading.program.to_string(), truth, boxes }
 }

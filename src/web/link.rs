@@ -1,5 +1,5 @@
 //! The page's state in its address: `?scene=2&q=…&step=3&model=snmn-caps&versus=snmn`
-//! `&boxes=thresholded&alpha=7&threshold=0.5&backend=cpu`.
+//! `&boxes=thresholded&alpha=7&threshold=0.5&backend=cpu&task=refer&edit=2.blue,5.left`.
 //! This is version 1 of the format, which is what a link without `v` means.
 
 use std::ops::RangeInclusive;
@@ -7,10 +7,13 @@ use std::ops::RangeInclusive;
 use leptos::prelude::window;
 use web_sys::UrlSearchParams;
 
+use super::edits::Edit;
 use super::gallery;
+use super::inquiry::Inquiry;
 use super::state::{BoxMethod, Lineup};
 use crate::engine::Backend;
 use crate::grounding::threshold::Thresholding;
+use crate::input::sentence::Task;
 use crate::models::config::Model;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -20,9 +23,18 @@ pub enum Source {
     Upload,
 }
 
+impl Source {
+    /// Its place in the gallery, if its scene is known.
+    pub fn scene(self) -> Option<usize> {
+        if let Self::Gallery(index) = self { Some(index) } else { None }
+    }
+}
+
 pub struct Link {
     pub scene: usize,
     pub question: Option<String>,
+    pub task: Option<Task>,
+    pub edits: Vec<Edit>,
     pub step: Option<usize>,
     pub lineup: Lineup,
     pub box_method: BoxMethod,
@@ -42,6 +54,8 @@ impl Link {
         let mut link = Self {
             scene: 0,
             question: get("q"),
+            task: get("task").and_then(|name| Task::from_name(&name)),
+            edits: Vec::new(),
             step: get("step").as_ref().and_then(index),
             lineup: Lineup::default(),
             box_method: BoxMethod::default(),
@@ -59,6 +73,18 @@ impl Link {
                     "this link is about an uploaded image, which stayed on its owner's device",
                 ),
                 None => link.complain("this link names a scene that the gallery does not have"),
+            }
+        }
+        for edit in get("edit").iter().flat_map(|edits| edits.split(',')) {
+            let parts =
+                edit.split_once('.').and_then(|(step, to)| Some((index(&step.to_owned())?, to)));
+            match parts {
+                Some((node, argument)) => {
+                    link.edits.push(Edit { node, argument: argument.to_owned() })
+                }
+                None => {
+                    link.complain("this link’s edit is not a step and an argument, like 2.blue")
+                }
             }
         }
         let [model, versus] = ["model", "versus"].map(|name| {
@@ -95,6 +121,14 @@ pub fn write_scene(source: Source) {
         Source::Gallery(index) => write("scene", Some(&(index + 1).to_string())),
         Source::Upload => write("scene", Some("upload")),
     }
+}
+
+pub fn write_inquiry(Inquiry { text, task, edits }: &Inquiry) {
+    let edits: Vec<_> =
+        edits.iter().map(|edit| format!("{}.{}", edit.node + 1, edit.argument)).collect();
+    write("q", Some(text));
+    write("task", task.map(Task::name));
+    write("edit", (!edits.is_empty()).then(|| edits.join(",")).as_deref());
 }
 
 pub fn write_box_method(method: BoxMethod) {

@@ -7,21 +7,23 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::engine::{Backend, Engine, Eye};
+use crate::engine::{Backend, Engine, Eye, Reader};
 use crate::models::config::Model;
-use crate::models::encoder;
-use crate::models::weights::Weights;
+use crate::models::weights::{WeightFiles, Weights};
+use crate::models::{encoder, generator};
 
 #[derive(Default)]
 pub struct Networks {
-    files: HashMap<&'static str, Weights>,
+    files: WeightFiles,
     eye: Option<Arc<Eye>>,
     engines: HashMap<Model, Engine>,
+    /// On the CPU, for the ground truth beside models that write no program.
+    reader: Option<Reader>,
 }
 
 impl Networks {
-    pub async fn fetch(&mut self, models: &[Model]) -> Result<()> {
-        for name in [encoder::NAME].into_iter().chain(models.iter().map(|model| model.name())) {
+    pub async fn fetch(&mut self, names: impl IntoIterator<Item = &'static str>) -> Result<()> {
+        for name in names {
             if let Entry::Vacant(missing) = self.files.entry(name) {
                 let file = format!("{name}.safetensors");
                 missing
@@ -29,6 +31,17 @@ impl Networks {
             }
         }
         Ok(())
+    }
+
+    /// If this fails, answers go without their ground truth.
+    pub async fn fetch_reader(&mut self) {
+        if self.reader.is_none() && self.fetch([generator::NAME]).await.is_ok() {
+            self.reader = Reader::new(&self.files[generator::NAME], None).ok();
+        }
+    }
+
+    pub fn reader(&self) -> Option<&Reader> {
+        self.reader.as_ref()
     }
 
     /// Keeps the weights, and lets go of the backend.
@@ -46,19 +59,15 @@ impl Networks {
     }
 
     /// The model must have been fetched.
-    pub fn engine(&mut self, eye: &Arc<Eye>, model: Model) -> Result<&Engine> {
-        Ok(match self.engines.entry(model) {
-            Entry::Occupied(running) => running.into_mut(),
-            Entry::Vacant(stopped) => stopped.insert(Engine::with_weights(
-                Arc::clone(eye),
-                model,
-                &self.files[model.name()],
-            )?),
-        })
+    pub fn start(&mut self, eye: &Arc<Eye>, model: Model) -> Result<()> {
+        if let Entry::Vacant(stopped) = self.engines.entry(model) {
+            stopped.insert(Engine::with_weights(Arc::clone(eye), model, &self.files)?);
+        }
+        Ok(())
     }
 
-    pub fn running(&self, model: Model) -> Option<&Engine> {
-        self.engines.get(&model)
+    pub fn running(&self, model: Model) -> Result<&Engine> {
+        self.engines.get(&model).context("the model has not loaded")
     }
 }
 

@@ -2,39 +2,57 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::gallery::Truth;
+use super::gallery::GroundTruth;
+use super::inquiry::Inquiry;
 use super::state::{BoxMethod, Image};
 use crate::engine::Sight;
 use crate::grounding::threshold::Heat;
 use crate::models::config::Model;
 use crate::trace::{Step, Trace};
+use crate::truth::Truth;
 use crate::world::bounds::Bounds;
+use crate::world::program::Program;
 
 pub struct Outcome {
     pub image: Image,
-    pub question: String,
-    /// The chosen model's, and then that of the model beside it.
+    pub inquiry: Inquiry,
+    /// The chosen model's, and then its reply to the edited program or that of the model beside it.
     pub replies: Vec<Arc<Reply>>,
-    pub truth: Option<Truth>,
 }
 
 impl Outcome {
-    pub fn true_boxes(&self) -> &[Bounds] {
-        self.truth.as_ref().map_or(&[], |truth| &truth.boxes)
+    pub fn is_edited(&self) -> bool {
+        !self.inquiry.edits.is_empty()
     }
 }
 
 pub struct Reply {
     pub model: Model,
+    pub title: &'static str,
     pub trace: Trace,
     pub sight: Arc<Sight>,
+    pub program: Option<Program>,
+    /// None unless the scene is known.
+    pub truth: Option<GroundTruth>,
     /// Each step's enlarged attention, kept so that the sliders need only threshold it.
     heats: Vec<OnceLock<Heat>>,
 }
 
 impl Reply {
-    pub fn new(model: Model, trace: Trace, sight: Arc<Sight>) -> Self {
-        Self { heats: trace.steps.iter().map(|_| OnceLock::new()).collect(), model, trace, sight }
+    pub fn new(
+        model: Model,
+        trace: Trace,
+        sight: Arc<Sight>,
+        program: Option<Program>,
+        truth: Option<GroundTruth>,
+    ) -> Self {
+        let heats = trace.steps.iter().map(|_| OnceLock::new()).collect();
+        Self { heats, model, title: model.title(), trace, sight, program, truth }
+    }
+
+    pub fn true_boxes(&self) -> Option<&[Bounds]> {
+        let known = self.truth.as_ref().filter(|truth| matches!(truth.truth, Truth::Known { .. }));
+        known.map(|truth| &truth.boxes[..])
     }
 
     pub fn last_step(&self) -> usize {

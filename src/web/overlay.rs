@@ -4,6 +4,8 @@ use leptos::prelude::*;
 
 use super::outcome::Reply;
 use super::state::BoxMethod;
+use crate::models::reasoner::largest;
+use crate::trace::Mask;
 use crate::world::bounds::Bounds;
 
 /// Fainter cells are not drawn.
@@ -15,18 +17,24 @@ const LIGHT_PROFILE: [(f32, f32); 2] = [(0.5, 1.0), (1.0, 0.0)];
 
 /// Dims the image except around the attended cells, and marks those cells. `id` must be unique in
 /// the page.
-pub fn overlay(
-    id: &str,
-    reply: &Reply,
-    index: usize,
-    method: BoxMethod,
-    truth: &[Bounds],
-) -> impl IntoView + use<> {
+pub fn overlay(id: &str, reply: &Reply, index: usize, method: BoxMethod) -> impl IntoView + use<> {
     let ([width, height], step) = (reply.sight.view.size, reply.step(index));
+    // A program's inner modules are not about the evidence, so only its root is held against it.
+    let is_last = index >= reply.last_step();
+    let truth =
+        reply.true_boxes().filter(|_| is_last || reply.program.is_none()).unwrap_or_default();
+    let mask = reply.trace.mask.as_ref().filter(|_| is_last).map(|mask| {
+        let scale = format!(
+            "scale({} {})",
+            width as f32 / mask.width as f32,
+            height as f32 / mask.height as f32
+        );
+        view! { <path class="mask" data-testid="mask" transform=scale d=mask_path(mask) /> }
+    });
     let (predicted, weights) = (reply.boxes(index, method), step.attention.concat());
     // With the paper's boxes a cell has the paper's opacity. With ours it is as bright as it is
     // surely selected, so a step that selects nothing stays dark.
-    let peak = weights.iter().copied().fold(0.0, f32::max);
+    let peak = largest(&weights).1;
     let brightest = match method.thresholding(reply.model) {
         Some(thresholding) => thresholding.opaque_at(peak, weights.len()),
         None => peak / step.selected.min(1.0),
@@ -64,9 +72,25 @@ pub fn overlay(
                 {cells.iter().map(light).collect_view()}
             </mask>
             <rect class="veil" width=width height=height mask=format!("url(#{id}-veil)") />
+            {mask}
             {cells.iter().map(mark).collect_view()}
             {predicted.iter().map(outline("predicted")).collect_view()}
             {truth.iter().map(outline("true")).collect_view()}
         </svg>
     }
+}
+
+/// One rectangle for each stretch of object in each row, in the mask's own cells.
+fn mask_path(mask: &Mask) -> String {
+    let mut path = String::new();
+    for (y, row) in mask.cells().chunks(mask.width).enumerate() {
+        let mut x = 0;
+        for run in row.chunk_by(|a, b| a == b) {
+            if run[0] {
+                path += &format!("M{x} {y}h{0}v1h-{0}z", run.len());
+            }
+            x += run.len();
+        }
+    }
+    path
 }

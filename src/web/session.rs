@@ -6,20 +6,22 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use futures_channel::mpsc::UnboundedReceiver;
 use futures_channel::oneshot;
 use gloo_file::ObjectUrl;
 use leptos::prelude::*;
 
+use super::edits::{self, BadEdit};
+use super::inquiry::Inquiry;
 use super::link::{self, Link, Source};
 use super::networks::Networks;
-use super::outcome::{Outcome, Reply};
+use super::outcome::Outcome;
 use super::state::{Image, Lineup, Page, Request, Runner};
 use super::{gallery, images};
-use crate::engine::{Backend, Sight, View};
+use crate::engine::{Backend, Sight, TooLong, View};
 use crate::input::picture::Picture;
-use crate::input::sentence::Sentence;
+use crate::input::sentence::{Sentence, Task};
 use crate::models::config::Model;
 use crate::world::camera::WIDTH;
 
@@ -80,7 +82,7 @@ struct Session {
     gpu_fault: Option<String>,
     networks: Networks,
     subject: Subject,
-    question: String,
+    inquiry: Inquiry,
     /// The step that the opening link asked for.
     linked_step: Option<usize>,
     /// Keeps the published outcome's image alive after the subject has changed.
@@ -96,18 +98,19 @@ impl Session {
             gpu_fault: None,
             networks: Networks::default(),
             subject: Subject::from_gallery(link.scene),
-            question: first_question(link.scene),
+            inquiry: Inquiry::new(first_question(link.scene), link.task),
             linked_step: link.step,
             published_preview: None,
         };
         if let Some(complaint) = link.complaint {
             page.complain(&anyhow!(complaint));
         }
-        if let Some(Err(error)) = link.question.map(|question| session.ask(question)) {
+        if let Some(Err(error)) = link.question.map(|question| session.ask(question, link.task)) {
             page.complain(&error);
         }
+        session.inquiry.edits = link.edits;
         page.image.set(Some(session.subject.image.clone()));
-        page.draft.set(session.question.clone());
+        page.draft.set(session.inquiry.text.clone());
         session
     }
 
@@ -115,13 +118,27 @@ impl Session {
         let taken = match request {
             Request::ShowScene(index) => {
                 self.show(Subject::from_gallery(index));
-                self.ask(first_question(index))
+                self.ask(first_question(index), None)
             }
             Request::Upload(file) => images::read(file)
                 .await
                 .map(|picture| self.show(Subject::new(picture, Source::Upload))),
-            Request::Ask(question) => self.ask(question),
+            Request::Ask(text, task) => self.ask(text, task),
+            Request::Edit(edit) => {
+                self.inquiry.edits.retain(|earlier| earlier.node != edit.node);
+                self.inquiry.edits.push(edit);
+                Ok(())
+            }
+            Request::FindContrast => self.find_contrast().await,
+            Request::UndoEdits => {
+                self.inquiry.edits.clear();
+                Ok(())
+            }
             Request::Compare(lineup) => {
+                // The edited program stands where a second model would.
+                if lineup.versus != self.lineup.versus {
+                    self.inquiry.edits.clear();
+                }
                 self.lineup = lineup;
                 Ok(())
             }
@@ -140,15 +157,23 @@ impl Session {
         self.subject = subject;
     }
 
-    fn ask(&mut self, question: String) -> Result<()> {
-        Sentence::parse(&question)?;
-        self.question = question;
+    fn ask(&mut self, text: String, task: Option<Task>) -> Result<()> {
+        Sentence::parse(&text)?;
+        self.inquiry = Inquiry::new(text, task);
+        Ok(())
+    }
+
+    async fn find_contrast(&mut self) -> Result<()> {
+        let sight = self.sight(self.lineup.model).await?;
+        let engine = self.networks.running(self.lineup.model)?;
+        let reading = self.inquiry.read_by(engine).await?;
+        self.inquiry.edits = vec![edits::find_contrast(engine, &sight, &reading).await?];
         Ok(())
     }
 
     async fn check_shaders(&mut self) -> Result<()> {
         let model = self.lineup.model;
-        let engine = self.networks.running(model).context("the model has not loaded")?;
+        let engine = self.networks.running(model)?;
         self.page.shader_check.set(Some((model, engine.check_shaders().await?)));
         Ok(())
     }
@@ -160,9 +185,29 @@ impl Session {
     }
 
     async fn answer(&mut self) -> Result<Outcome> {
-        self.networks.fetch(&self.lineup.models()).await?;
+        self.networks.fetch(self.lineup.models().into_iter().flat_map(Model::files)).await?;
+        if self.inquiry.needs_reader(self.subject.image.source) {
+            self.networks.fetch_reader().await;
+        }
+        if !self.lineup.model.runs_programs() {
+            self.inquiry.edits.clear();
+        }
+        match self.run_with_fallback().await {
+            Err(error) if error.is::<BadEdit>() => {
+                self.page.complain(&error);
+                self.inquiry.edits.clear();
+                self.run_with_fallback().await
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// Goes on with the CPU if the GPU fails.
+    async fn run_with_fallback(&mut self) -> Result<Outcome> {
+        let is_fault = |error: &anyhow::Error| !error.is::<BadEdit>() && !error.is::<TooLong>();
         let mut outcome = self.run_networks().await;
         if let Err(error) = &outcome
+            && is_fault(error)
             && self.backend == Backend::Gpu
             && self.gpu_fault.is_none()
         {
@@ -175,13 +220,27 @@ impl Session {
             outcome = self.run_networks().await;
         }
         // Weights that do not work are fetched afresh for the next request.
-        if outcome.is_err() {
+        if outcome.as_ref().is_err_and(is_fault) {
             self.networks = Networks::default();
         }
         outcome
     }
 
     async fn run_networks(&mut self) -> Result<Outcome> {
+        let mut replies = Vec::new();
+        for model in
+            self.lineup.models().into_iter().take(if self.inquiry.edits.is_empty() { 2 } else { 1 })
+        {
+            let (sight, source) = (self.sight(model).await?, self.subject.image.source);
+            let engine = self.networks.running(model)?;
+            replies.extend(self.inquiry.put_to(engine, &sight, source, &self.networks).await?);
+        }
+        let replies = replies.into_iter().map(Arc::new).collect();
+        Ok(Outcome { image: self.subject.image.clone(), inquiry: self.inquiry.clone(), replies })
+    }
+
+    /// Starts a model that has been fetched, and shows it the image.
+    async fn sight(&mut self, model: Model) -> Result<Arc<Sight>> {
         let backend = if self.gpu_fault.is_some() { Backend::Cpu } else { self.backend };
         let eye = self.networks.eye(backend).await?;
         self.page.runner.set(match eye.adapter() {
@@ -192,26 +251,13 @@ impl Session {
             Some(view) => view,
             unseen => unseen.insert(eye.view(&self.subject.picture).await?),
         };
-        let mut replies = Vec::new();
-        for model in self.lineup.models() {
-            let engine = self.networks.engine(&eye, model)?;
-            let sight = match self.subject.sights.entry(model) {
-                Entry::Occupied(seen) => seen.into_mut(),
-                Entry::Vacant(unseen) => unseen.insert(engine.take_in(view.clone()).await?.into()),
-            };
-            let trace = engine.ask(sight, &self.question).await?;
-            replies.push(Reply::new(model, trace, Arc::clone(sight)).into());
-        }
-        let truth = match self.subject.image.source {
-            Source::Gallery(index) => gallery::truth(index, &self.question),
-            Source::Upload => None,
-        };
-        Ok(Outcome {
-            image: self.subject.image.clone(),
-            question: self.question.clone(),
-            replies,
-            truth,
-        })
+        self.networks.start(&eye, model)?;
+        Ok(Arc::clone(match self.subject.sights.entry(model) {
+            Entry::Occupied(seen) => seen.into_mut(),
+            Entry::Vacant(unseen) => {
+                unseen.insert(self.networks.running(model)?.take_in(view.clone()).await?.into())
+            }
+        }))
     }
 
     fn publish(&mut self, outcome: Result<Outcome>) {
@@ -219,14 +265,15 @@ impl Session {
         match outcome {
             Ok(outcome) => {
                 link::write_scene(outcome.image.source);
-                link::write("q", Some(&outcome.question));
+                link::write_inquiry(&outcome.inquiry);
                 link::write("model", Some(self.lineup.model.name()));
                 link::write("versus", self.lineup.versus.map(Model::name));
                 link::write("backend", (self.backend == Backend::Cpu).then_some("cpu"));
                 let is_repeat = page.outcome.get_untracked().is_some_and(|old| {
-                    let models = old.replies.iter().map(|reply| reply.model);
-                    (&old.image, &old.question) == (&outcome.image, &outcome.question)
-                        && models.eq(self.lineup.models())
+                    let models =
+                        |of: &Outcome| Vec::from_iter(of.replies.iter().map(|reply| reply.model));
+                    (&old.image, &old.inquiry, models(&old))
+                        == (&outcome.image, &outcome.inquiry, models(&outcome))
                 });
                 let step = if is_repeat {
                     Some(page.step.get_untracked())

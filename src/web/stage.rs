@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use web_sys::HtmlInputElement;
 
+use super::guidance::guidance_view;
 use super::link::Source;
 use super::overlay::overlay;
 use super::session::first_question;
@@ -19,23 +20,26 @@ pub fn Stage(page: Page) -> impl IntoView {
     });
     // `place` is 0 for the chosen model and 1 for the one beside it.
     let frame = move |place: usize| {
+        let chosen = RwSignal::new(None);
         let image =
             move || page.image.get().map(|image| view! { <img src=image.url alt=description /> });
         let marks = move || {
             let outcome = page.outcome_for_image()?;
             let reply = outcome.replies.get(place)?;
             let (step, method) = (page.step.get(), page.box_method.get());
-            let marks =
-                overlay(&format!("stage-{place}"), reply, step, method, outcome.true_boxes());
-            let shown = step.min(reply.last_step());
+            let marks = overlay(&format!("stage-{place}"), reply, step, method);
+            let tag = format!("{}, step {}", reply.title, step.min(reply.last_step()) + 1);
             Some(
-                view! { {marks} <span class="tag">{format!("{}, step {}", reply.model.title(), shown + 1)}</span> },
+                view! { {marks} {guidance_view(reply, step, chosen)} <span class="tag">{tag}</span> },
             )
         };
         view! { <div class="frame">{image} {marks}</div> }
     };
     let is_comparing = Memo::new(move |_| page.is_comparing());
-    let shows_truth = move || page.outcome_for_image().is_some_and(|o| o.truth.is_some());
+    let shows_truth = move || {
+        page.outcome_for_image()
+            .is_some_and(|o| o.replies.iter().any(|reply| reply.true_boxes().is_some()))
+    };
     let box_name =
         move || if page.box_method.get().is_thresholded { "Paper’s boxes" } else { "Its boxes" };
 
@@ -61,7 +65,7 @@ pub fn Gallery(page: Page) -> impl IntoView {
         let is_current =
             move || page.image.get().is_some_and(|image| image.source == Source::Gallery(index));
         let choose = move |_| {
-            page.draft.set(first_question(index));
+            page.suggest(first_question(index));
             page.request(Request::ShowScene(index));
         };
         view! {

@@ -5,16 +5,22 @@ use std::sync::Arc;
 use futures_channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use leptos::prelude::*;
 
+use super::edits::Edit;
 use super::link::{Link, Source};
 use super::outcome::Outcome;
 use crate::engine::{Backend, Differences};
 use crate::grounding::threshold::Thresholding;
+use crate::input::sentence::Task;
 use crate::models::config::Model;
 
 pub enum Request {
     ShowScene(usize),
     Upload(web_sys::File),
-    Ask(String),
+    /// A sentence, and how to read it if the visitor has said.
+    Ask(String, Option<Task>),
+    Edit(Edit),
+    FindContrast,
+    UndoEdits,
     Compare(Lineup),
     Use(Backend),
     CheckShaders,
@@ -82,6 +88,8 @@ pub struct Page {
     pub image: RwSignal<Option<Image>>,
     /// What stands in the question box.
     pub draft: RwSignal<String>,
+    /// How to read it, if the visitor has said.
+    pub task: RwSignal<Option<Task>>,
     pub lineup: RwSignal<Lineup>,
     pub box_method: RwSignal<BoxMethod>,
     /// The last good result. No error ever clears it.
@@ -103,6 +111,7 @@ impl Page {
             busy: RwSignal::new(true),
             image: RwSignal::default(),
             draft: RwSignal::default(),
+            task: RwSignal::new(link.task),
             lineup: RwSignal::new(link.lineup),
             box_method: RwSignal::new(link.box_method),
             outcome: RwSignal::default(),
@@ -123,6 +132,25 @@ impl Page {
         self.playing.set(false);
         // The session outlives the page, so this cannot fail.
         self.requests.with_value(|requests| drop(requests.unbounded_send(request)));
+    }
+
+    pub fn choose(self, lineup: Lineup) {
+        self.lineup.set(lineup);
+        self.request(Request::Compare(lineup));
+    }
+
+    /// Changes to LG-NMN, unless the chosen model can resolve expressions already.
+    pub fn choose_a_model_that_refers(self) {
+        let lineup = self.lineup.get_untracked();
+        if !lineup.model.runs_programs() {
+            self.choose(lineup.led_by(Model::LgCosatt));
+        }
+    }
+
+    /// Puts a ready-made sentence in the question box.
+    pub fn suggest(self, text: String) {
+        self.draft.set(text);
+        self.task.set(None);
     }
 
     pub fn complain(self, error: &anyhow::Error) {

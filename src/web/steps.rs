@@ -1,4 +1,4 @@
-//! The strip of reasoning steps, and the chosen one in detail.
+//! The strip of reasoning steps.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,13 +7,13 @@ use leptos::prelude::*;
 
 use super::outcome::{Outcome, Reply};
 use super::overlay::overlay;
+use super::program_tree::{contrast_buttons, program_tree};
 use super::state::Page;
 use crate::grounding::score::BoxScore;
+use crate::models::reasoner::largest;
 use crate::trace::Step;
 
 const PLAYBACK_PACE: Duration = Duration::from_millis(1500);
-const ABOUT_CAPSULES: &str = "Several capsules describe each cell of the image. \
-    The words decide how much each type of capsule counts.";
 
 #[component]
 pub fn StepStrip(page: Page) -> impl IntoView {
@@ -30,17 +30,19 @@ pub fn StepStrip(page: Page) -> impl IntoView {
     };
     let guidance = move || {
         let outcome = page.outcome.get()?;
+        let first = &outcome.replies[0];
         let used = match &outcome.replies[..] {
-            [reply] => format!(
+            _ if first.program.is_some() => {
+                "Change an argument to run the program again.".to_owned()
+            }
+            [_] => format!(
                 "It finished after {} of its {} steps.",
-                reply.last_step() + 1,
-                reply.trace.steps.len()
+                first.last_step() + 1,
+                first.trace.steps.len()
             ),
             _ => "Each model has a row.".to_owned(),
         };
-        let scored = outcome
-            .truth
-            .as_ref()
+        let scored = (first.true_boxes().filter(|_| first.program.is_none()))
             .map_or("", |_| "Each step’s boxes are scored against the answer’s true evidence.");
         Some(format!("{used} Click a step, or use the arrow keys. {scored}"))
     };
@@ -50,6 +52,7 @@ pub fn StepStrip(page: Page) -> impl IntoView {
             <div class="toolbar">
                 <h2>"How it got there"</h2>
                 <p>{guidance}</p>
+                {contrast_buttons(page)}
                 <button aria-label="Previous step" on:click=move |_| page.move_by(-1)>"←"</button>
                 <button class="play" on:click=toggle_playback>
                     {move || if page.playing.get() { "Pause" } else { "Play" }}
@@ -79,25 +82,28 @@ fn play_when_asked(page: Page) {
 
 fn row(page: Page, outcome: &Arc<Outcome>, place: usize) -> impl IntoView + use<> {
     let reply = &outcome.replies[place];
-    let cards = (0..=reply.last_step()).map(|index| card(page, outcome, place, index));
-    view! {
-        <h3>{reply.model.title()}</h3>
-        <ol aria-label=format!("Steps of {}", reply.model.title())>{cards.collect_view()}</ol>
-    }
+    let steps = if reply.program.is_some() {
+        program_tree(page, outcome, place).into_any()
+    } else {
+        let cards = (0..=reply.last_step()).map(|index| card(page, outcome, place, index));
+        view! { <ol aria-label=format!("Steps of {}", reply.title)>{cards.collect_view()}</ol> }
+            .into_any()
+    };
+    view! { <h3>{reply.title}</h3> {steps} }
 }
 
 fn card(page: Page, outcome: &Arc<Outcome>, place: usize, index: usize) -> impl IntoView + use<> {
     let (reply, url) = (&outcome.replies[place], outcome.image.url.clone());
-    let (step, outcome) = (reply.step(index), StoredValue::new(Arc::clone(outcome)));
+    let (step, shown) = (reply.step(index), StoredValue::new(Arc::clone(reply)));
     let marks = move || {
-        let (outcome, id) = (outcome.read_value(), format!("step-{place}-{index}"));
-        overlay(&id, &outcome.replies[place], index, page.box_method.get(), outcome.true_boxes())
+        overlay(&format!("step-{place}-{index}"), &shown.read_value(), index, page.box_method.get())
     };
     let score = move || {
-        let outcome = outcome.read_value();
-        let truth = outcome.truth.as_ref()?;
-        let boxes = outcome.replies[place].boxes(index, page.box_method.get());
-        Some(precision_and_recall(BoxScore::of(&boxes, &truth.boxes)))
+        let reply = shown.read_value();
+        Some(precision_and_recall(BoxScore::of(
+            &reply.boxes(index, page.box_method.get()),
+            reply.true_boxes()?,
+        )))
     };
     view! {
         <li>
@@ -130,52 +136,9 @@ fn precision_and_recall(BoxScore { matched, predicted, expected }: BoxScore) -> 
     }
 }
 
-#[component]
-pub fn StepDetail(page: Page) -> impl IntoView {
-    move || {
-        let (outcome, index) = (page.outcome.get()?, page.step.get());
-        let [reply] = &outcome.replies[..] else { return None };
-        let step = reply.trace.steps.get(index)?;
-        let selected = match step.boxes.len() {
-            0 => "Nothing is selected.".to_owned(),
-            1 => "One object is selected.".to_owned(),
-            count => format!("{count} objects are selected."),
-        };
-        Some(view! {
-            <div class="card detail result" data-testid="step-detail">
-                <h2 class="module"><b>{index + 1}</b> {step.module.clone()}</h2>
-                <p>{purpose(&step.module)} " " {selected}</p>
-                <div>
-                    <h3>"Words it reads"</h3>
-                    {words(&reply.trace.words, step, false)}
-                </div>
-                <div title=ABOUT_CAPSULES>
-                    <h3>"Capsules it uses"</h3>
-                    {capsule_mask(reply, step)}
-                </div>
-            </div>
-        })
-    }
-}
-
-fn purpose(module: &str) -> &'static str {
-    match module {
-        "find" => "Searches the whole image for what the words describe.",
-        "transform" => "Moves from the selected object to those related to it.",
-        "filter" => "Keeps the part of the selection that fits the words.",
-        "and" => "Keeps what the last two selections have in common.",
-        "or" => "Joins the last two selections.",
-        "scene" => "Selects every object.",
-        "answer" => "Reads the answer off the selection.",
-        "compare" => "Compares the last two selections.",
-        "read" => "Selects what fits the words and the memory, and writes it into the memory.",
-        _ => "Leaves everything as it is.",
-    }
-}
-
 /// The question, shaded by attention. `only_read` leaves out the words that get next to none.
-fn words(words: &[String], step: &Step, only_read: bool) -> impl IntoView + use<> {
-    let strongest = step.word_attention.iter().copied().fold(0.0, f32::max);
+pub fn words(words: &[String], step: &Step, only_read: bool) -> impl IntoView + use<> {
+    let strongest = largest(&step.word_attention).1;
     let shares = step
         .word_attention
         .iter()
@@ -188,8 +151,8 @@ fn words(words: &[String], step: &Step, only_read: bool) -> impl IntoView + use<
     view! { <span class="words">{shown.map(word).collect_view()}</span> }
 }
 
-fn capsule_mask(reply: &Reply, step: &Step) -> impl IntoView + use<> {
-    let strongest = step.capsule_mask.iter().copied().fold(0.0, f32::max);
+pub fn capsule_mask(reply: &Reply, step: &Step) -> impl IntoView + use<> {
+    let strongest = largest(&step.capsule_mask).1;
     let bar = |(number, weight): (usize, &f32)| {
         let title = format!("Capsule type {number}: {:.0}%", 100.0 * weight);
         view! { <i style=format!("--share: {}", weight / strongest) title=title></i> }

@@ -54,16 +54,20 @@ pub fn UnderTheHood(page: Page) -> impl IntoView {
         let verdict = if difference < TOLERANCE { "agrees" } else { "differs" };
         view! { <tr><th>{check}</th><td>{format!("{difference:.1e}")}</td><td>{verdict}</td></tr> }
     };
-    let rows = move || Some(page.shader_check.get()?.1.into_iter().map(row).collect_view());
+    let rows = move || Some(page.shader_check.get()?.1.0.into_iter().map(row).collect_view());
     let checked = move || Some(page.shader_check.get()?.0.title());
 
     view! {
         <footer>
             <p>
-                "The networks are SNMN and MAC, each with and without capsules (Khan et al., 2021), and they run on "
-                "this device. They were trained on rendered scenes of cubes, spheres and cylinders and know no other "
-                "world. They learned from answers, and from each step’s phrase and what it should count. They were "
-                "never shown a box. With that much help, they find the right objects as well without capsules as with them."
+                "The networks run on this device. They were trained on rendered scenes of cubes, spheres and cylinders "
+                "and know no other world. SNMN and MAC, each with and without capsules (Khan et al., 2021), learned "
+                "from answers, and from each step’s phrase and what it should count. They were never shown a position. "
+                "With that much help, they find the right objects as well without capsules as with them."
+            </p>
+            <p>
+                "LG-NMN (Akula et al., 2021) and its baseline IEP write a program, and assemble a network from it. "
+                "They were shown positions: which objects each module should select, and in what order objects stand."
             </p>
             <details on:toggle=move |event| shows_trace.set(event_target::<web_sys::Element>(&event).has_attribute("open"))>
                 <summary>"This answer as JSON"</summary>

@@ -18,10 +18,6 @@ impl Attribute {
         ["size", "color", "material", "shape"][self as usize]
     }
 
-    pub fn from_name(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|attribute| attribute.name() == name)
-    }
-
     /// Where this attribute's values lie in [`Value::ALL`].
     pub fn range(self) -> Range<usize> {
         match self {

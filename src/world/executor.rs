@@ -1,11 +1,16 @@
 //! Runs a program on a scene. This is the ground truth; no model's answer comes from here.
 
 use super::attributes::{Attribute, Value};
+use super::function::Visibility;
 use super::program::{Answer, Function, Program};
-use super::scene::Scene;
+use super::render::hidden_share;
+use super::scene::{Direction, Scene};
 
 /// "The nearest" is clear only if the runner-up is this much farther away.
 const NEAREST_MARGIN: f32 = 0.3;
+/// CLEVR-Ref+ calls an object partially visible when this much of its box is hidden. It says
+/// nothing of one that is hidden less.
+const PARTIALLY_HIDDEN: f32 = 0.2;
 
 /// A set of a scene's objects, one bit each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -108,8 +113,39 @@ pub fn select(program: &Program, scene: &Scene) -> Option<Objects> {
             others
                 .keep(|i| others.iter().all(|other| distance(i) < distance(other) + NEAREST_MARGIN))
         }
+        Ordinal(rank, direction) => {
+            let mut members: Vec<usize> = input(0)?.iter().collect();
+            let distance = |index: &usize| distance_from_side(scene, *index, direction);
+            members.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+            everything.keep(|index| members.get(usize::from(rank) - 1) == Some(&index))
+        }
+        Visible(wanted) => {
+            let set = input(0)?;
+            let classes: Option<Vec<_>> =
+                set.iter().map(|i| Some((i, visibility(scene, i)?))).collect();
+            let classes = classes?;
+            set.keep(|index| classes.contains(&(index, wanted)))
+        }
         _ => return None,
     })
+}
+
+/// The objects that any node stands for: those it picks out, or those its answer rests on.
+pub fn objects_at(node: &Program, scene: &Scene) -> Option<Objects> {
+    select(node, scene).or_else(|| Some(execute(node, scene)?.evidence))
+}
+
+/// Ordinals go by what the camera sees: the column in the image, or the depth.
+fn distance_from_side(scene: &Scene, object: usize, side: Direction) -> f32 {
+    let seen = scene.camera.project(scene.objects[object].center());
+    [seen.x, -seen.x, seen.z, -seen.z][side as usize]
+}
+
+fn visibility(scene: &Scene, object: usize) -> Option<Visibility> {
+    match hidden_share(scene, object) {
+        0.0 => Some(Visibility::Fully),
+        share => (share >= PARTIALLY_HIDDEN).then_some(Visibility::Partially),
+    }
 }
 
 fn has(scene: &Scene, index: usize, value: Value) -> bool {
@@ -182,6 +218,26 @@ mod tests {
     fn the_nearest_object_is_never_the_anchor() {
         let nearest = chain(&[Filter(Blue), Unique]).join(Nearest, Program::scene());
         assert_eq!(run(&nearest.then(Count)), Some(("1".into(), vec![1])));
+    }
+
+    #[test]
+    fn ordinals_count_from_a_side_and_run_out() {
+        let picked = |functions: &[Function]| run(&chain(functions).then(Count)).unwrap().1;
+        assert_eq!(picked(&[Ordinal(2, Left)]), [1]);
+        assert_eq!(picked(&[Filter(Red), Ordinal(1, Right)]), [1]);
+        assert_eq!(picked(&[Ordinal(2, Front)]), [0]);
+        assert_eq!(picked(&[Filter(Cube), Ordinal(3, Left)]), [0; 0]);
+    }
+
+    #[test]
+    fn an_object_behind_a_large_one_is_partially_visible() {
+        let scene = scene_of(&[
+            ([Large, Red, Rubber, Cube], [0.0, 0.0]),
+            ([Large, Blue, Metal, Sphere], [0.5, 1.8]),
+            ([Small, Gray, Metal, Sphere], [-2.5, 0.5]),
+        ]);
+        let class = |how| Vec::from_iter(select(&chain(&[Visible(how)]), &scene).unwrap().iter());
+        assert_eq!(Visibility::ALL.map(class), [vec![0, 2], vec![1]]);
     }
 
     #[test]

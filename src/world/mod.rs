@@ -5,6 +5,7 @@ pub mod bounds;
 pub mod camera;
 pub mod clevr;
 pub mod executor;
+pub mod function;
 pub mod grammar;
 pub mod program;
 pub mod random;

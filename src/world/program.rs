@@ -3,39 +3,7 @@
 use std::fmt;
 
 use super::attributes::{Attribute, VALUES, Value};
-use super::scene::Direction;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Function {
-    Scene,
-    Filter(Value),
-    Unique,
-    Relate(Direction),
-    Same(Attribute),
-    Union,
-    Intersect,
-    Count,
-    Exist,
-    Query(Attribute),
-    Equal(Attribute),
-    EqualInteger,
-    LessThan,
-    GreaterThan,
-
-    // The rest are ours, for what people ask and CLEVR's templates do not.
-    /// The members that lack a value: "not red".
-    Exclude(Value),
-    /// The member farthest in a direction: "the leftmost".
-    Extreme(Direction),
-    /// Given an object and a set, the member closest to that object: "the cube next to it".
-    Nearest,
-    /// Whether every member of a set has a value.
-    All(Value),
-    /// Whether all members of a set agree in an attribute.
-    Alike(Attribute),
-    /// The value of an attribute that most members of a set have.
-    Commonest(Attribute),
-}
+pub use super::function::Function;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Program {
@@ -60,76 +28,76 @@ impl Program {
     pub fn nodes(&self) -> Vec<&Self> {
         self.inputs.iter().flat_map(Self::nodes).chain([self]).collect()
     }
+
+    /// Each node's inputs, as places in [`Self::nodes`].
+    pub fn wiring(&self) -> Vec<Vec<usize>> {
+        let mut unread: Vec<usize> = Vec::new();
+        let inputs_of = |(index, node): (usize, &Self)| {
+            let inputs = unread.split_off(unread.len() - node.inputs.len());
+            unread.push(index);
+            inputs
+        };
+        self.nodes().into_iter().enumerate().map(inputs_of).collect()
+    }
+
+    /// The functions that differ from a node's only in their argument. The two queries under a
+    /// comparison have none, because they follow it.
+    pub fn alternatives(&self, node: usize) -> Vec<Function> {
+        let function = self.nodes()[node].function;
+        let is_comparison = matches!(self.function, Function::Equal(_));
+        let follows = is_comparison && matches!(function, Function::Query(_));
+        Function::all().filter(|other| !follows && function.is_akin_to(*other)).collect()
+    }
+
+    /// The same program with one of its [`Self::alternatives`] at a node.
+    pub fn edited(&self, node: usize, function: Function) -> Self {
+        let (mut edited, mut start) = (self.clone(), 0);
+        for input in &mut edited.inputs {
+            let end = start + input.nodes().len();
+            if (start..end).contains(&node) {
+                *input = input.edited(node - start, function);
+                return edited;
+            }
+            start = end;
+        }
+        edited.function = function;
+        if let Function::Equal(attribute) = function {
+            edited.inputs.iter_mut().for_each(|query| query.function = Function::Query(attribute));
+        }
+        edited
+    }
+
+    /// A short name for a described object: "the red cube", or "the red cube …" if more is said.
+    pub fn noun(&self) -> String {
+        let (mut node, mut words, mut says_more) = (self, Vec::new(), false);
+        while let Some(input) = node.inputs.last() {
+            match node.function {
+                Function::Filter(value) => words.insert(0, value),
+                Function::Unique if std::ptr::eq(node, self) => {}
+                Function::Unique | Function::Union => break,
+                _ => says_more = true,
+            }
+            node = input;
+        }
+        let has_shape = words.iter().any(|value| value.attribute() == Attribute::Shape);
+        let words = words.iter().map(|value| value.name()).chain((!has_shape).then_some("thing"));
+        Vec::from_iter(["the"].into_iter().chain(words).chain(says_more.then_some("…"))).join(" ")
+    }
 }
 
-impl Function {
-    pub fn arity(self) -> usize {
-        use Function::*;
-        match self {
-            Scene => 0,
-            Union | Intersect | Nearest | Equal(_) | EqualInteger | LessThan | GreaterThan => 2,
-            _ => 1,
+/// In the order that it runs: `scene → filter_color[red] → count`, or `(…, …) → union`.
+impl fmt::Display for Program {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match &self.inputs[..] {
+            [] => {}
+            [input] => write!(formatter, "{input} → ")?,
+            [first, .., second] => write!(formatter, "({first}, {second}) → ")?,
         }
-    }
-
-    /// The name and argument that stand for this function in a question file.
-    pub fn spelling(self) -> (String, Option<&'static str>) {
-        let plain = |name: &str| (name.to_owned(), None);
-        let of_attribute = |verb: &str, of: Attribute| (format!("{verb}_{}", of.name()), None);
-        let of_value = |verb: &str, value: Value| {
-            (of_attribute(verb, value.attribute()).0, Some(value.name()))
-        };
-        match self {
-            Self::Scene => plain("scene"),
-            Self::Filter(value) => of_value("filter", value),
-            Self::Unique => plain("unique"),
-            Self::Relate(direction) => ("relate".to_owned(), Some(direction.name())),
-            Self::Same(attribute) => of_attribute("same", attribute),
-            Self::Union => plain("union"),
-            Self::Intersect => plain("intersect"),
-            Self::Count => plain("count"),
-            Self::Exist => plain("exist"),
-            Self::Query(attribute) => of_attribute("query", attribute),
-            Self::Equal(attribute) => of_attribute("equal", attribute),
-            Self::EqualInteger => plain("equal_integer"),
-            Self::LessThan => plain("less_than"),
-            Self::GreaterThan => plain("greater_than"),
-            Self::Exclude(value) => of_value("exclude", value),
-            Self::Extreme(direction) => ("extreme".to_owned(), Some(direction.name())),
-            Self::Nearest => plain("nearest"),
-            Self::All(value) => of_value("all", value),
-            Self::Alike(attribute) => of_attribute("alike", attribute),
-            Self::Commonest(attribute) => of_attribute("commonest", attribute),
+        let (name, spelled) = self.function.spelling();
+        match spelled.is_empty() {
+            true => formatter.write_str(&name),
+            false => write!(formatter, "{name}[{}]", self.function.argument_text()),
         }
-    }
-
-    /// The inverse of [`Self::spelling`].
-    pub fn from_spelling(name: &str, argument: Option<&str>) -> Option<Self> {
-        use Function::*;
-        let value = argument.and_then(Value::from_name);
-        let direction = argument.and_then(Direction::from_name);
-        let attribute = name.split_once('_').and_then(|(_, last)| Attribute::from_name(last));
-        let plain = [
-            Scene,
-            Unique,
-            Union,
-            Intersect,
-            Count,
-            Exist,
-            EqualInteger,
-            LessThan,
-            GreaterThan,
-            Nearest,
-        ];
-        (value.into_iter().flat_map(|v| [Filter(v), Exclude(v), All(v)]))
-            .chain(direction.into_iter().flat_map(|d| [Relate(d), Extreme(d)]))
-            .chain(
-                attribute
-                    .into_iter()
-                    .flat_map(|a| [Same(a), Query(a), Equal(a), Alike(a), Commonest(a)]),
-            )
-            .chain(plain)
-            .find(|function| function.spelling().0 == name)
     }
 }
 
@@ -170,5 +138,30 @@ impl fmt::Display for Answer {
             Self::Truth(truth) => formatter.write_str(if *truth { "yes" } else { "no" }),
             Self::Value(value) => formatter.write_str(value.name()),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::world::attributes::Attribute::{Color, Size};
+    use crate::world::function::Function::*;
+
+    fn comparison(attribute: Attribute, second: Value) -> Program {
+        let side = |value| Program::scene().then(Filter(value)).then(Unique).then(Query(attribute));
+        side(Value::Cube).join(Equal(attribute), side(second))
+    }
+
+    #[test]
+    fn an_edit_changes_one_argument_and_keeps_the_program_well_typed() {
+        let program = comparison(Color, Value::Sphere);
+        assert_eq!(program.wiring()[8], [3, 7]);
+        assert_eq!(
+            program.alternatives(5),
+            [Value::Cube, Value::Sphere, Value::Cylinder].map(Filter)
+        );
+        assert_eq!(program.edited(5, Filter(Value::Cylinder)), comparison(Color, Value::Cylinder));
+        assert_eq!(program.edited(8, Equal(Size)), comparison(Size, Value::Sphere));
+        assert_eq!(program.alternatives(3), []);
     }
 }

@@ -30,6 +30,12 @@ impl Random {
         options[self.below(options.len())]
     }
 
+    /// An index, in proportion to the weights.
+    pub fn pick_place(&mut self, weights: &[f32]) -> usize {
+        let possible = weights.iter().copied().enumerate().filter(|(_, weight)| *weight > 0.0);
+        self.pick_weighted(&possible.collect::<Vec<_>>())
+    }
+
     pub fn pick_weighted<T: Copy>(&mut self, options: &[(T, f32)]) -> T {
         let mut left = self.between(0.0, options.iter().map(|(_, weight)| weight).sum());
         let chosen = options.iter().find(|(_, weight)| {

@@ -45,8 +45,8 @@ impl Direction {
         ["left", "right", "front", "behind"][self as usize]
     }
 
-    pub fn from_name(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|direction| direction.name() == name)
+    pub fn opposite(self) -> Self {
+        [Self::Right, Self::Left, Self::Behind, Self::Front][self as usize]
     }
 }
 

@@ -55,8 +55,8 @@ describe("comparing", () => {
     await answerTo(page);
     const scores = await page.getByTestId("grounding").allTextContents();
     assert.deepEqual([scores[0], scores[3]], ["Precision 0% Recall 0%", "Precision 100% Recall 100%"]);
-    await ask(page, "Is there a cube?");
-    await answerTo(page, "Is there a cube?");
+    await ask(page, "What color is the cube?");
+    await answerTo(page, "What color is the cube?");
     assert.equal(await page.getByTestId("grounding").count(), 0);
   });
 

@@ -22,15 +22,23 @@ describe("the page", () => {
     assert.ok(bytes > 1e6 && bytes < 3e6);
   });
 
-  it("shows true boxes only where the scene and the question are known", async (test) => {
+  it("gives the ground truth for a typed question, or says why there is none", async (test) => {
     const page = await open(test);
     const boxes = (kind) => page.locator(`.stage svg rect.${kind}`).count();
-    await ask(page, "how many SHINY objects are there");
-    assert.equal(await answerTo(page, "how many SHINY objects are there"), "4");
-    assert.deepEqual([await boxes("predicted"), await boxes("true")], [4, 4]);
-    await ask(page, "How many cubes are there?");
-    await answerTo(page, "How many cubes are there?");
-    assert.deepEqual([await boxes("predicted"), await boxes("true")], [2, 0]);
+    const truthFor = async (question) => {
+      await ask(page, question);
+      await answerTo(page, question);
+      return page.getByTestId("truth").textContent();
+    };
+    assert.match(await truthFor("How many cubes are there?"), /Right/);
+    assert.match(await page.getByTestId("reading").textContent(), /scene → filter_shape\[cube\] → count$/);
+    assert.deepEqual([await boxes("predicted"), await boxes("true")], [2, 2]);
+    assert.match(await truthFor("What color is the cube?"), /“the cube” could be any of 2 objects/);
+    assert.match(await truthFor("How many giraffes are there?"), /doubtful: “giraffes”/);
+    assert.equal(await boxes("true"), 0);
+
+    await upload(page, cubeScene("red"));
+    assert.match(await truthFor("How many cubes are there?"), /judge by eye/);
   });
 
   it("goes through the steps by click, by arrow key and by playing", async (test) => {
@@ -61,7 +69,7 @@ describe("the page", () => {
     assert.equal(await page.getByRole("button", { name: "Scene 6" }).getAttribute("aria-pressed"), "true");
   });
 
-  for (const [query, cause] of [["?scene=99", /gallery/], ["?scene=upload", /uploaded/], ["?model=gpt", /no model called/], ["?alpha=NaN", /alpha is not from/]]) {
+  for (const [query, cause] of [["?scene=99", /gallery/], ["?scene=upload", /uploaded/], ["?model=gpt", /no model called/], ["?alpha=NaN", /alpha is not from/], ["?model=iep&edit=99.red", /step 99/i]]) {
     it(`opens ${query} on the default view, with a message`, async (test) => {
       const page = await open(test, { query });
       assert.equal(await answerTo(page), "yellow");

@@ -10,21 +10,25 @@ describe("WebGPU", () => {
   const open = site({ webgpu: true });
   const backend = (page) => page.getByTestId("backend").textContent();
 
-  for (const model of ["snmn-caps", "snmn", "mac-caps", "mac"]) {
-    it(`matches burn for ${model}, kernel by kernel and end to end`, async (test) => {
-      const page = await open(test, { query: `?model=${model}` });
-      await answerTo(page);
-      await page.getByText("Check the shaders").click();
+  it("matches burn for every model, kernel by kernel and end to end", async (test) => {
+    const page = await open(test);
+    await page.getByText("Check the shaders").click();
+    const checks = { "snmn-caps": 17, snmn: 17, "mac-caps": 17, mac: 17, "lg-cosatt": 15, "lg-bisatt": 15, iep: 14 };
+    for (const [model, count] of Object.entries(checks)) {
+      await page.getByLabel("Model", { exact: true }).selectOption(model);
+      assert.equal(await answerTo(page), "yellow");
       await page.getByRole("button", { name: /^Run on/ }).click();
       await answerTo(page);
+      const title = await page.locator("#model option:checked").textContent();
+      assert.equal(await page.getByTestId("shader-check").locator("caption").textContent(), title);
       const rows = await page.getByTestId("shader-check").locator("tr").allInnerTexts();
-      assert.equal(rows.length, 17);
+      assert.equal(rows.length, count);
       for (const row of rows) {
-        test.diagnostic(row);
+        test.diagnostic(`${model}: ${row}`);
         assert.ok(Number(row.split("\t")[1]) < TOLERANCE, row);
       }
-    });
-  }
+    }
+  });
 
   it("has a switch to the CPU, which gives the same trace", async (test) => {
     const page = await open(test, { query: "?scene=2" });

@@ -10,6 +10,8 @@ pub const GALLERY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/public/gallery.j
 
 pub const MODELS: [&str; 4] = ["snmn-caps", "snmn", "mac-caps", "mac"];
 
+pub const PROGRAM_MODELS: [&str; 3] = ["lg-cosatt", "lg-bisatt", "iep"];
+
 pub struct Folder(tempfile::TempDir);
 
 pub struct Finished {
@@ -74,6 +76,10 @@ pub fn numbers(array: &Value) -> Vec<f64> {
         Value::Array(items) => items.iter().flat_map(numbers).collect(),
         number => vec![number.as_f64().unwrap()],
     }
+}
+
+pub fn percent(report: &Value, measure: &str) -> f64 {
+    report[measure]["percent"].as_f64().unwrap_or_else(|| panic!("no {measure}"))
 }
 
 /// The provenance that a weights file records.

@@ -1,9 +1,13 @@
 //! CLEVR's file formats.
 
 mod answer_boxes;
+mod expressions;
+mod programs;
 mod questions;
 mod scenes;
 
 pub use answer_boxes::AnswerBoxes;
-pub use questions::{QuestionFile, QuestionRecord, program_records};
+pub use expressions::{ExpressionFile, ExpressionRecord};
+pub use programs::program_records;
+pub use questions::{QuestionFile, QuestionRecord};
 pub use scenes::{SceneFile, SceneRecord};

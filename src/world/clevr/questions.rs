@@ -1,12 +1,10 @@
 //! CLEVR's question files, in the dialects of the official release and of its generator.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::world::program::{Function, Program};
-
-/// CLEVR's longest program has 25 nodes.
-const MAX_PROGRAM_NODES: usize = 200;
+use super::programs::{NodeRecord, read_program};
+use crate::world::program::Program;
 
 #[derive(Serialize, Deserialize)]
 pub struct QuestionFile {
@@ -28,15 +26,9 @@ pub struct QuestionRecord {
     pub answer: String,
     #[serde(default)]
     pub program: Vec<NodeRecord>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct NodeRecord {
-    #[serde(alias = "type")]
-    function: String,
-    inputs: Vec<usize>,
-    #[serde(default, alias = "side_inputs")]
-    value_inputs: Vec<String>,
+    /// In CLOSURE, this names the test.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub template_filename: Option<String>,
 }
 
 /// The generator writes numbers and booleans where the release has "3" and "yes".
@@ -51,47 +43,15 @@ fn answer_as_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, 
 impl QuestionRecord {
     /// None for a question that comes without one, as in CLEVR-Humans.
     pub fn program(&self) -> Result<Option<Program>> {
-        let mut built: Vec<(Program, usize)> = Vec::new();
-        for node in &self.program {
-            let argument = node.value_inputs.first().map(String::as_str);
-            let function =
-                Function::from_spelling(&node.function, argument).with_context(|| {
-                    format!("unknown function {} {:?}", node.function, node.value_inputs)
-                })?;
-            let name = &node.function;
-            ensure!(node.inputs.len() == function.arity(), "{name} has the wrong number of inputs");
-            let inputs: Option<Vec<_>> =
-                node.inputs.iter().map(|&i| built.get(i).cloned()).collect();
-            let inputs = inputs.with_context(|| format!("{name} reads a node that follows it"))?;
-            let size = 1 + inputs.iter().map(|(_, size)| size).sum::<usize>();
-            ensure!(size <= MAX_PROGRAM_NODES, "a program has over {MAX_PROGRAM_NODES} nodes");
-            let inputs = inputs.into_iter().map(|(program, _)| program).collect();
-            built.push((Program { function, inputs }, size));
-        }
-        Ok(built.pop().map(|(program, _)| program))
+        read_program(&self.program)
     }
-}
-
-/// A program as a list of nodes, root last.
-pub fn program_records(program: &Program) -> Vec<NodeRecord> {
-    let mut unread: Vec<usize> = Vec::new();
-    let record = |(index, node): (usize, &Program)| {
-        let inputs = unread.split_off(unread.len() - node.inputs.len());
-        unread.push(index);
-        let (function, argument) = node.function.spelling();
-        NodeRecord {
-            function,
-            inputs,
-            value_inputs: argument.map(String::from).into_iter().collect(),
-        }
-    };
-    program.nodes().into_iter().enumerate().map(record).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::world::attributes::Value;
+    use crate::world::program::Function;
 
     fn record(answer: &str, program: &str) -> QuestionRecord {
         let json = format!(

@@ -13,11 +13,13 @@ pub struct Noun<'a> {
     pub filters: Vec<(Value, &'a Program)>,
     /// Said as a clause: a relation, a negation, an extreme, or a filter moved behind the noun.
     pub clause: Option<&'a Program>,
+    /// Said before the adjectives: an ordinal, a visibility, or an extreme that has no room as a clause.
+    pub qualifier: Option<&'a Program>,
 }
 
 impl<'a> Noun<'a> {
     pub fn of(mut node: &'a Program) -> Self {
-        let mut noun = Self { filters: Vec::new(), clause: None };
+        let mut noun = Self { filters: Vec::new(), clause: None, qualifier: None };
         loop {
             match node.function {
                 Function::Unique | Function::Count | Function::Query(_) => {}
@@ -25,8 +27,12 @@ impl<'a> Noun<'a> {
                 Function::Exclude(_) | Function::Extreme(_) | Function::Nearest => {
                     noun.clause = Some(node)
                 }
+                Function::Ordinal(..) | Function::Visible(_) => noun.qualifier = Some(node),
                 Function::Scene => return noun,
-                _ => return Self { clause: Some(node), ..noun },
+                _ => {
+                    let qualifier = noun.qualifier.or(noun.clause);
+                    return Self { clause: Some(node), qualifier, ..noun };
+                }
             }
             node = &node.inputs[node.inputs.len() - 1];
         }
@@ -38,7 +44,7 @@ impl<'a> Noun<'a> {
 
     /// "Red cubes" becomes "cubes that are red".
     pub fn move_filter_to_clause(&mut self, random: &mut Random) {
-        if self.clause.is_none() && !self.filters.is_empty() {
+        if self.clause.is_none() && self.qualifier.is_none() && !self.filters.is_empty() {
             self.clause = Some(self.filters.remove(random.below(self.filters.len())).1);
         }
     }
@@ -51,7 +57,7 @@ pub enum Number {
 }
 
 impl Number {
-    fn pick(self, one: &'static str, many: &'static str) -> &'static str {
+    pub fn pick(self, one: &'static str, many: &'static str) -> &'static str {
         if self == Self::One { one } else { many }
     }
 }
@@ -60,6 +66,8 @@ pub struct Writer<'a, 'r> {
     pub random: &'r mut Random,
     /// Whether to write as people do, rather than in CLEVR's words alone.
     pub casual: bool,
+    /// Whether to write as CLEVR-Ref+ does: "thing(s)", "the second one of the … from left".
+    pub ref_plus: bool,
     /// An object that an earlier clause introduced, to be called "it".
     pub introduced: Option<&'a Program>,
     /// Each word, with the node that it expresses.
@@ -84,15 +92,8 @@ impl<'a> Writer<'a, '_> {
         }
         let Some(clause) = noun.clause else { return self.head(&noun, number) };
         match clause.function {
-            Function::Extreme(direction) if self.random.chance(0.4) => {
-                let adjectives = [
-                    "{leftmost|left most|far left|farthest left}",
-                    "{rightmost|right most|far right|farthest right}",
-                    "{closest|nearest|front|front most}",
-                    "{farthest|furthest|back|rear}",
-                ];
-                self.say(adjectives[direction as usize], Some(clause));
-                self.head(&noun, number);
+            Function::Extreme(_) if self.random.chance(0.4) => {
+                self.head(&Noun { qualifier: Some(clause), ..noun }, number);
             }
             Function::Exclude(value)
                 if value.attribute() != Attribute::Shape && self.random.chance(0.2) =>
@@ -103,16 +104,30 @@ impl<'a> Writer<'a, '_> {
             }
             _ => {
                 self.head(&noun, number);
-                self.attached_clause(clause, number);
+                self.attached_clause(clause, self.number_of(&noun, number));
             }
         }
     }
 
-    /// The adjectives and the noun.
+    /// The noun with all that stands before it.
     pub fn head(&mut self, noun: &Noun<'a>, number: Number) {
-        if matches!(noun.clause_function(), Some(Function::Same(_))) && self.random.chance(0.45) {
-            self.say("other", None);
+        match noun.qualifier {
+            Some(qualifier) => self.qualified(noun, qualifier, number),
+            None => self.described(noun, number),
         }
+    }
+
+    /// The adjectives and the noun.
+    pub fn described(&mut self, noun: &Noun<'a>, number: Number) {
+        if matches!(noun.clause_function(), Some(Function::Same(_))) && self.random.chance(0.45) {
+            match self.words.last_mut() {
+                Some((article @ "a", _)) => *article = "another",
+                Some(("other", _)) => {}
+                _ => self.say("other", None),
+            }
+        }
+        let adds_s = self.ref_plus && number == Number::Many;
+        let number = if adds_s { Number::One } else { number };
         let mut filters = noun.filters.clone();
         let shape = filters.pop_if(|(value, _)| value.attribute() == Attribute::Shape);
         if self.casual && self.random.chance(0.4) {
@@ -132,6 +147,7 @@ impl<'a> Writer<'a, '_> {
             Some((value, node)) => self.shape_noun(value, node, number),
             None => self.thing(number),
         }
+        self.say(if adds_s { "(s)" } else { "" }, None);
     }
 
     fn thing(&mut self, number: Number) {
@@ -192,7 +208,8 @@ impl<'a> Writer<'a, '_> {
         );
         match clause.function {
             Function::Same(_) if self.random.chance(0.3) => {
-                let link = self.style("of", "{with|of|}");
+                let is_material = clause.function == Function::Same(Attribute::Material);
+                let link = self.style(if is_material { "[made] of" } else { "of" }, "{with|of|}");
                 self.say(link, None);
             }
             Function::Exclude(_) if self.random.chance(0.1) => self.say("[but]", None),
@@ -242,7 +259,10 @@ impl<'a> Writer<'a, '_> {
                 self.definite(&clause.inputs[0]);
             }
             Function::Nearest => {
-                self.say("{next to|next to|closest to|closest to|nearest [to]|beside}", node);
+                self.say(
+                    "{next to|next to|closest to|[the] closest to|[the] nearest [to]|beside}",
+                    node,
+                );
                 self.definite(&clause.inputs[0]);
             }
             Function::Same(attribute) => {
@@ -255,7 +275,9 @@ impl<'a> Writer<'a, '_> {
                 self.say("[both]", None);
                 self.complement(&clause.inputs[0], number);
                 self.say("and", node);
-                self.complement(&clause.inputs[1], number);
+                let repeats_verb = self.random.chance(0.25);
+                let second = if repeats_verb { Self::predicate } else { Self::complement };
+                second(self, &clause.inputs[1], number);
             }
             _ => {
                 self.say("[either]", None);

@@ -1,7 +1,4 @@
 //! Draws a program that fits a scene, with CLEVR's rules against degenerate and guessable questions.
-//!
-//! `same_*` only ever stands alone, on a plainly described object. So none of CLOSURE's seven
-//! compositions, which all join it to a relation, a union or a comparison, can come out of here.
 
 use super::family::Family;
 use crate::world::attributes::{Attribute, Value};
@@ -17,19 +14,32 @@ const TRIVIAL_HOP_CHANCE: f32 = 0.06;
 
 /// None if the scene does not lend itself to the family.
 pub fn draw_program(family: Family, scene: &Scene, random: &mut Random) -> Option<Program> {
+    let exist_weight = if family == Family::SingleAnd { 0.3 } else { 2.0 };
+    // A group is often too mixed for any "yes", so more are asked for than are wanted.
+    let yes_chance = if family == Family::Group { 0.57 } else { 0.5 };
+    draw_question(scene, [exist_weight, yes_chance], random, |drafter| drafter.draft(family))
+}
+
+/// Calls `draft` until it gives a question whose answer is hard to guess.
+pub fn draw_question(
+    scene: &Scene,
+    [exist_weight, yes_chance]: [f32; 2],
+    random: &mut Random,
+    draft: impl Fn(&mut Drafter) -> Option<Program>,
+) -> Option<Program> {
     // The ending and a yes-or-no answer are settled first, so that rejections cannot skew them.
     let attribute = random.pick(&Attribute::ALL);
     let ending = random.pick_weighted(&[
         (Function::Count, 3.0),
-        (Function::Exist, if family == Family::SingleAnd { 0.3 } else { 2.0 }),
+        (Function::Exist, exist_weight),
         (Function::Query(attribute), 5.0),
     ]);
-    let wanted_truth = random.chance(0.5);
+    let wanted_truth = random.chance(yes_chance);
     let variant = random.below(60);
 
     let mut drafter = Drafter { scene, random, attribute, ending, variant };
     (0..QUESTION_TRIES).find_map(|_| {
-        let program = drafter.draft(family)?;
+        let program = draft(&mut drafter)?;
         let keep = match execute(&program, scene)?.answer {
             Answer::Truth(truth) => truth == wanted_truth,
             Answer::Number(0 | 1) => drafter.random.chance(0.4),
@@ -39,14 +49,14 @@ pub fn draw_program(family: Family, scene: &Scene, random: &mut Random) -> Optio
     })
 }
 
-struct Drafter<'a> {
-    scene: &'a Scene,
-    random: &'a mut Random,
+pub struct Drafter<'a> {
+    pub scene: &'a Scene,
+    pub random: &'a mut Random,
     /// The attribute that the question is about, if it is about one.
-    attribute: Attribute,
-    ending: Function,
+    pub attribute: Attribute,
+    pub ending: Function,
     /// Chooses among a family's forms, by its remainders.
-    variant: usize,
+    pub variant: usize,
 }
 
 impl Drafter<'_> {
@@ -101,7 +111,9 @@ impl Drafter<'_> {
         let others = self.one(Program::scene(), &[shared])?.then(Function::Same(shared));
         match self.ending {
             Function::Query(asked) if asked == shared => None,
-            Function::Count | Function::Exist if self.variant < 28 => {
+            Function::Count if self.variant < 28 => Some(others.then(self.ending)),
+            // Without a description the answer is seldom "no", so some tries must have one.
+            Function::Exist if self.variant < 28 && self.random.chance(0.8) => {
                 Some(others.then(self.ending))
             }
             _ => self.finish(others, &[shared]),
@@ -116,7 +128,7 @@ impl Drafter<'_> {
         self.compare(first?, second?)
     }
 
-    fn compare(&self, first: Program, second: Program) -> Option<Program> {
+    pub fn compare(&self, first: Program, second: Program) -> Option<Program> {
         let differ = select(&first, self.scene) != select(&second, self.scene);
         let query = Function::Query(self.attribute);
         differ.then(|| first.then(query).join(Function::Equal(self.attribute), second.then(query)))
@@ -199,7 +211,7 @@ impl Drafter<'_> {
     }
 
     /// Describes some or one of the objects of `source`, and asks the chosen ending about them.
-    fn finish(&mut self, source: Program, hidden: &[Attribute]) -> Option<Program> {
+    pub fn finish(&mut self, source: Program, hidden: &[Attribute]) -> Option<Program> {
         let subject = match self.ending {
             Function::Query(asked) => self.one(source, &[hidden, &[asked]].concat())?,
             _ => self.some(source, hidden)?,
@@ -208,7 +220,7 @@ impl Drafter<'_> {
     }
 
     /// The objects reached by `count` hops of "left of the …", before any description.
-    fn hops(&mut self, count: usize) -> Option<Program> {
+    pub fn hops(&mut self, count: usize) -> Option<Program> {
         (0..count).try_fold(Program::scene(), |source, _| {
             let anchor = self.one(source, &[])?;
             Some(anchor.then(Function::Relate(self.random.pick(&Direction::ALL))))
@@ -216,7 +228,7 @@ impl Drafter<'_> {
     }
 
     /// Singles out one object of `source` without naming the `hidden` attributes.
-    fn one(&mut self, source: Program, hidden: &[Attribute]) -> Option<Program> {
+    pub fn one(&mut self, source: Program, hidden: &[Attribute]) -> Option<Program> {
         let candidates: Vec<usize> = select(&source, self.scene)?.iter().collect();
         (0..DESCRIPTION_TRIES.min(4 * candidates.len())).find_map(|_| {
             let model = self.random.pick(&candidates);
@@ -228,7 +240,7 @@ impl Drafter<'_> {
 
     /// Describes any number of the objects of `source`. Some descriptions are invented, and some
     /// are of objects outside `source`, so that "none" is an answer too.
-    fn some(&mut self, source: Program, hidden: &[Attribute]) -> Option<Program> {
+    pub fn some(&mut self, source: Program, hidden: &[Attribute]) -> Option<Program> {
         (0..DESCRIPTION_TRIES).find_map(|_| {
             let model = match self.any_object() {
                 Some(values) if self.random.chance(0.75) => values,
@@ -241,7 +253,7 @@ impl Drafter<'_> {
     }
 
     /// A short description, as people give, that fits at least one object.
-    fn briefly(&mut self, hidden: &[Attribute]) -> Option<Program> {
+    pub fn briefly(&mut self, hidden: &[Attribute]) -> Option<Program> {
         let model = self.any_object()?;
         Some(filtered(Program::scene(), self.some_values(model, hidden, 0.25)))
     }
@@ -251,7 +263,12 @@ impl Drafter<'_> {
         objects.get(self.random.below(objects.len().max(1))).map(|object| object.values)
     }
 
-    fn some_values(&mut self, values: [Value; 4], hidden: &[Attribute], detail: f32) -> Vec<Value> {
+    pub fn some_values(
+        &mut self,
+        values: [Value; 4],
+        hidden: &[Attribute],
+        detail: f32,
+    ) -> Vec<Value> {
         let allowed = values.into_iter().filter(|value| !hidden.contains(&value.attribute()));
         allowed.filter(|_| self.random.chance(detail)).collect()
     }
@@ -272,12 +289,12 @@ impl Drafter<'_> {
     }
 }
 
-fn filtered(source: Program, values: impl IntoIterator<Item = Value>) -> Program {
+pub fn filtered(source: Program, values: impl IntoIterator<Item = Value>) -> Program {
     values.into_iter().fold(source, |set, value| set.then(Function::Filter(value)))
 }
 
 /// `program` with the whole scene in place of `part`.
-fn without(program: &Program, part: &Program) -> Program {
+pub fn without(program: &Program, part: &Program) -> Program {
     if program == part {
         return Program::scene();
     }

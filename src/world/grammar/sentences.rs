@@ -35,8 +35,11 @@ impl<'a> Writer<'a, '_> {
     fn pattern(&mut self, root: &Program, subject: &Noun) -> &'static str {
         let clause = subject.clause_function();
         let clause_is_verb = clause.is_some() && self.casual && self.random.chance(0.25);
-        let is_bare = subject.filters.is_empty();
-        let lists_properties = subject.filters.len() > 1 && self.casual && self.random.chance(0.15);
+        let is_bare = subject.filters.is_empty() && subject.qualifier.is_none();
+        let lists_properties = subject.filters.len() > 1
+            && subject.qualifier.is_none()
+            && self.casual
+            && self.random.chance(0.15);
         match (root.function, clause) {
             (Function::Count, None) if lists_properties => "how many [objects|things|of the objects] are <properties>",
             (Function::Exist, None) if lists_properties => "{are any [of the] objects|is anything} <properties>",
@@ -50,7 +53,7 @@ impl<'a> Writer<'a, '_> {
                 "{how many|what number of} <heads> are there of <complement>"
             }
             (Function::Count, Some(Function::Union)) if is_bare && self.casual && self.random.chance(0.6) => {
-                "how many <either> {and|and|or} <or> [are there]"
+                "how many <either> <and> <or> [are there]"
             }
             (Function::Count, Some(_)) => self.style(
                 "{how many|what number of} <heads> <are>",
@@ -98,6 +101,7 @@ impl<'a> Writer<'a, '_> {
                 "{what <attribute> is <the> \
                  |what is [the] <attribute> of <the> \
                  |which <attribute> is <the> \
+                 |what is <the> <attribute> \
                  |what <attribute> does <the> have}",
             ),
             (Function::Equal(Attribute::Material), _) if self.random.chance(0.4) => {
@@ -167,6 +171,7 @@ impl<'a> Writer<'a, '_> {
             ("<other>", ..) => self.definite(&root.inputs[1]),
             ("<others>", ..) => self.phrase(&Noun::of(&root.inputs[1]), Number::Many),
             ("<either>", Some(union), _) => self.phrase(&Noun::of(&union.inputs[0]), Number::Many),
+            ("<and>", Some(union), _) => self.say("{and|and|or}", Some(union)),
             ("<or>", Some(union), _) => self.phrase(&Noun::of(&union.inputs[1]), Number::Many),
             ("<is>", Some(clause), _) => self.predicate(clause, Number::One),
             ("<are>", Some(clause), _) => self.predicate(clause, Number::Many),

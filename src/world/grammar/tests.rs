@@ -4,7 +4,6 @@ use super::*;
 use crate::input::sentence::Sentence;
 use crate::input::vocabulary::{QUESTION_TOKENS, UNKNOWN};
 use crate::world::clevr::{QuestionRecord, program_records};
-use crate::world::program::Function;
 use crate::world::sampler::sample_scene;
 
 fn questions() -> Vec<(Scene, Question)> {
@@ -33,10 +32,10 @@ fn every_family_comes_up_and_its_yes_and_no_are_balanced() {
 fn the_grammar_and_the_vocabulary_have_the_same_words() {
     let mut used = BTreeSet::new();
     for (_, question) in questions() {
-        let tokens = Sentence::parse(&question.text()).unwrap().tokens(QUESTION_TOKENS);
-        assert!(!tokens.contains(&UNKNOWN), "{}", question.text());
-        assert!(!question.text().contains('<'), "{}", question.text());
-        assert_eq!(tokens.len(), question.words().count());
+        let tokens = Sentence::parse(&question.wording.text()).unwrap().tokens(QUESTION_TOKENS);
+        assert!(!tokens.contains(&UNKNOWN), "{}", question.wording.text());
+        assert!(!question.wording.text().contains('<'), "{}", question.wording.text());
+        assert_eq!(tokens.len(), question.wording.words().count());
         used.extend(tokens);
     }
     let unused: Vec<_> = (1..QUESTION_TOKENS).filter(|token| !used.contains(token)).collect();
@@ -47,21 +46,51 @@ fn the_grammar_and_the_vocabulary_have_the_same_words() {
 fn every_argument_of_a_program_is_put_into_words() {
     for (_, question) in questions() {
         for (index, node) in question.program.nodes().iter().enumerate() {
-            let is_said = question.words().any(|(_, of)| of == Some(index));
-            assert!(is_said || node.function.spelling().1.is_none(), "{}", question.text());
+            let is_said = question.wording.words().any(|(_, of)| of == Some(index));
+            assert!(
+                is_said || node.function.spelling().1.is_empty(),
+                "{}",
+                question.wording.text()
+            );
         }
     }
 }
 
 #[test]
 fn closures_compositions_never_come_up() {
-    use Function::*;
     for (_, question) in questions() {
-        let functions: Vec<_> = question.program.nodes().iter().map(|node| node.function).collect();
-        let matches_attribute = functions.iter().any(|f| matches!(f, Same(_)));
-        let does_more =
-            functions.iter().any(|f| matches!(f, Relate(_) | Union | Intersect | Equal(_)));
-        assert!(!(matches_attribute && does_more), "{}", question.text());
+        assert!(
+            !held_out::is_closure_composition(&question.program),
+            "{}",
+            question.wording.text()
+        );
+    }
+}
+
+#[test]
+fn every_test_of_generalisation_is_held_out() {
+    let mut random = Random::new(6, 0);
+    let scene = sample_scene(9, &mut random);
+    for test in ClosureTest::ALL {
+        let drawn: Vec<_> =
+            (0..20).filter_map(|_| Question::draw_closure(test, &scene, &mut random)).collect();
+        assert!(drawn.len() > 5 && drawn.iter().all(|q| is_held_out(&q.program)), "{test:?}");
+    }
+    for _ in 0..20 {
+        let novel = Expression::draw_novel(&scene, &mut random).unwrap();
+        assert!(is_held_out(&novel.program) && novel.referents.count() == 1);
+    }
+}
+
+#[test]
+fn a_contrast_pair_differs_in_one_argument_and_in_its_referent() {
+    let mut random = Random::new(7, 0);
+    let scene = sample_scene(8, &mut random);
+    for _ in 0..30 {
+        let [first, second] = Expression::draw_contrast(&scene, &mut random).unwrap();
+        let nodes = first.program.nodes().into_iter().zip(second.program.nodes());
+        assert_eq!(nodes.filter(|(a, b)| a.function != b.function).count(), 1);
+        assert_ne!(first.referents.only().unwrap(), second.referents.only().unwrap());
     }
 }
 
@@ -72,9 +101,10 @@ fn written_programs_read_back_and_give_the_stated_answer() {
             question_index: None,
             image_index: 0,
             image_filename: String::new(),
-            question: question.text(),
+            question: question.wording.text(),
             answer: question.answer.to_string(),
             program: program_records(&question.program),
+            template_filename: None,
         };
         let program = record.program().unwrap().unwrap();
         assert_eq!(program, question.program);

@@ -70,16 +70,38 @@ fn to_srgb(linear: f32) -> u8 {
 
 /// The (column, row) of each pixel of the 480 × 320 image in which an object shows.
 pub fn visible_pixels(scene: &Scene, object: usize) -> impl Iterator<Item = (u32, u32)> {
+    sightings(scene, object, 1).filter(move |(_, seen)| *seen == object).map(|(pixel, _)| pixel)
+}
+
+/// The largest share of an object's box that one nearer object covers, judged on every third pixel.
+pub fn hidden_share(scene: &Scene, object: usize) -> f32 {
+    let seen: Vec<_> = sightings(scene, object, 3).collect();
+    let pixels_of = |wanted: usize| seen.iter().filter(move |s| s.1 == wanted).map(|s| s.0);
+    let Bounds([x, y, width, height]) = Bounds::around(pixels_of(object));
+    let is_in_box = |(u, v): &(u32, u32)| (x..x + width).contains(u) && (y..y + height).contains(v);
+    let depth = |index: usize| scene.camera.project(scene.objects[index].center()).z;
+    let nearer = (0..scene.objects.len()).filter(|&other| depth(other) < depth(object));
+    let covered = nearer.map(|other| pixels_of(other).filter(is_in_box).count()).max();
+    covered.unwrap_or(0) as f32 / (width.div_ceil(3) * height.div_ceil(3)).max(1) as f32
+}
+
+/// Which object shows at every `stride`-th pixel around one object.
+fn sightings(
+    scene: &Scene,
+    object: usize,
+    stride: usize,
+) -> impl Iterator<Item = ((u32, u32), usize)> {
     let (stage, camera) = (Stage::new(scene), scene.camera);
     let center = camera.project(stage.solids[object].center);
     // The focal length, and a margin for perspective's stretching at the image's edges.
     let reach = 620.0 * stage.solids[object].reach / center.z;
     let [from, to] = [-reach, reach].map(|by| (center.xy() + by).as_uvec2());
-    let nearby = (from.y..to.y.min(HEIGHT))
-        .flat_map(move |y| (from.x..to.x.min(WIDTH)).map(move |x| (x, y)));
-    nearby.filter(move |&(x, y)| {
+    let nearby = (from.y..to.y.min(HEIGHT)).step_by(stride);
+    let nearby =
+        nearby.flat_map(move |y| (from.x..to.x.min(WIDTH)).step_by(stride).map(move |x| (x, y)));
+    nearby.filter_map(move |(x, y)| {
         let ray = camera.ray(Vec2::new(x as f32, y as f32) + 0.5);
-        stage.first_hit(camera.position, ray).is_some_and(|(first, ..)| first == object)
+        Some(((x, y), stage.first_hit(camera.position, ray)?.0))
     })
 }
 

@@ -1,4 +1,4 @@
-//! A reasoner's per-question kernels, each alone on burn's inputs.
+//! SNMN's and MAC's kernels: each alone on burn's inputs, then all of them end to end.
 
 use anyhow::Result;
 use burn::module::Param;
@@ -6,16 +6,21 @@ use burn::prelude::*;
 use burn::tensor::activation::softmax;
 use bytemuck::cast_slice;
 
-use super::{Parity, scene_and_pixels};
+use super::{Differences, Sample, SharedChecks};
 use crate::gpu::kernels::{Kernels, question_buffer};
-use crate::gpu::{mac, snmn};
-use crate::input::sentence::Sentence;
+use crate::gpu::{GpuReasoner, mac, snmn};
+use crate::grounding::objects::find_objects;
+use crate::grounding::spread::{SpreadGrid, spread};
+use crate::input::sentence::{MAX_WORDS, Sentence};
 use crate::input::vocabulary::Token;
 use crate::models::cells::Cells;
-use crate::models::layers::values;
+use crate::models::grid::{Encoding, GRID};
+use crate::models::layers::{tensor, values};
 use crate::models::mac::Mac;
 use crate::models::reasoner::Reasoner;
 use crate::models::snmn::{Kind, Snmn};
+use crate::world::grammar::{Family, Question};
+use crate::world::random::Random;
 
 /// For each dispatch in turn: its kernel, the buffers that it writes, and the step whose row it
 /// writes if it does not write them all.
@@ -23,12 +28,32 @@ type Schedule = Vec<(&'static str, Vec<&'static str>, Option<usize>)>;
 /// What burn says that some buffers should hold.
 type Expected = Vec<(&'static str, Vec<f32>)>;
 
+pub async fn compare(
+    shared: &SharedChecks,
+    reasoner: &Reasoner,
+    gpu_reasoner: &GpuReasoner,
+) -> Result<Differences> {
+    let (samples, differences) = (&shared.samples, shared.differences.clone());
+    let mut parity = Parity { samples, reasoner, gpu_reasoner, differences };
+    parity.question_kernels().await?;
+    parity.saturated_lstm().await?;
+    parity.end_to_end().await?;
+    Ok(parity.differences)
+}
+
+struct Parity<'a> {
+    samples: &'a [Sample],
+    reasoner: &'a Reasoner,
+    gpu_reasoner: &'a GpuReasoner,
+    differences: Differences,
+}
+
 impl Parity<'_> {
-    pub(super) async fn question_kernels(&mut self) -> Result<()> {
+    async fn question_kernels(&mut self) -> Result<()> {
         let question =
             "are there more cubes left of the red ball than things behind the leftmost cylinder";
         let tokens = Sentence::parse(question)?.tokens(self.reasoner.config().tokens);
-        let grid = super::spread_grid(&self.encoder.encode(&scene_and_pixels(8).1));
+        let grid = spread_grid(&self.samples[2].encoding);
         let seen = self.reasoner.see(&grid.features).cells;
 
         let (schedule, mut expected) = match self.reasoner {
@@ -50,7 +75,7 @@ impl Parity<'_> {
             ("answer_logits", activations.answer_logits),
         ]);
 
-        let Kernels { buffers, dispatches, .. } = &self.gpu_reasoner.per_question;
+        let Kernels { gpu, buffers, dispatches, .. } = &self.gpu_reasoner.per_question;
         let question = question_buffer(&tokens);
         let schedule = [("lstm", vec!["states", "summary"], None)].into_iter().chain(schedule);
         for (dispatch, (kernel, outputs, step)) in dispatches.chunks(1).zip(schedule) {
@@ -68,27 +93,86 @@ impl Parity<'_> {
                     (&buffers["question"], cast_slice(&question)),
                     (&buffers[name], cast_slice(&blanked)),
                 ]);
-                let [got] = self.gpu.run(&inputs, dispatch, [&buffers[name]]).await?;
-                self.note(kernel, &got, right);
+                let [got] = gpu.run(&inputs, dispatch, [&buffers[name]]).await?;
+                self.differences.note(kernel, &got, right);
             }
         }
         Ok(())
     }
 
-    pub(super) async fn saturated_lstm(&mut self) -> Result<()> {
+    async fn saturated_lstm(&mut self) -> Result<()> {
+        let gpu = &self.gpu_reasoner.per_question.gpu;
         let mut question = self.reasoner.parts().2.clone();
         question.embedding = Param::from_tensor(question.embedding.val() * 1e5);
         let expected = values(question.forward(&[vec![3, 14]]).states);
         let Kernels { buffers, dispatches, .. } = match self.reasoner {
-            Reasoner::Snmn(model) => snmn::kernels(self.gpu, &Snmn { question, ..*model.clone() }),
-            Reasoner::Mac(model) => mac::kernels(self.gpu, &Mac { question, ..*model.clone() }),
+            Reasoner::Snmn(model) => snmn::kernels(gpu, &Snmn { question, ..*model.clone() }),
+            Reasoner::Mac(model) => mac::kernels(gpu, &Mac { question, ..*model.clone() }),
         };
         let tokens = question_buffer(&[3, 14]);
         let inputs = [(&buffers["question"], cast_slice(&tokens))];
-        let [got] = self.gpu.run(&inputs, &dispatches[..1], [&buffers["states"]]).await?;
-        self.note("lstm, saturated", &got, &expected);
+        let [got] = gpu.run(&inputs, &dispatches[..1], [&buffers["states"]]).await?;
+        self.differences.note("lstm, saturated", &got, &expected);
         Ok(())
     }
+
+    async fn end_to_end(&mut self) -> Result<()> {
+        for Sample { scene, encoding, gpu_encoding } in self.samples {
+            let (grid, gpu_grid) = (spread_grid(encoding), spread_grid(gpu_encoding));
+            let (seen, gpu_seen) = (
+                self.reasoner.see(&grid.features),
+                self.gpu_reasoner.see(&gpu_grid.features).await?,
+            );
+            self.differences.note("end to end: cells", &gpu_seen.cells, &seen.cells);
+
+            let mut random = Random::new(4, 0);
+            let generated: Vec<_> = (0..6)
+                .map(|_| Question::draw(scene, &Family::MIX, &mut random).wording.text())
+                .collect();
+            for question in generated.into_iter().chain(["cube".into(), "red ".repeat(MAX_WORDS)]) {
+                let tokens = Sentence::parse(&question)?.tokens(self.reasoner.config().tokens);
+                let expected = self.reasoner.reason(&seen.cells, &grid.shares, &tokens);
+                let got =
+                    self.gpu_reasoner.reason(&gpu_seen.cells, &gpu_grid.shares, &tokens).await?;
+                self.differences.note(
+                    "end to end: modules or gates",
+                    &got.choices,
+                    &expected.choices,
+                );
+                self.differences.note(
+                    "end to end: word attention",
+                    &got.word_attention,
+                    &expected.word_attention,
+                );
+                self.differences.note(
+                    "end to end: capsule masks",
+                    &got.capsule_masks,
+                    &expected.capsule_masks,
+                );
+                self.differences.note(
+                    "end to end: attention",
+                    &attention(got.maps),
+                    &attention(expected.maps),
+                );
+                self.differences.note(
+                    "end to end: answer logits",
+                    &got.answer_logits,
+                    &expected.answer_logits,
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+fn spread_grid(encoding: &Encoding) -> SpreadGrid {
+    spread(&encoding.grid, &find_objects(encoding))
+}
+
+fn attention(maps: Vec<f32>) -> Vec<f32> {
+    let (ones, rows) = ([1.0; GRID.cells()], maps.len() / GRID.cells());
+    let maps = tensor(maps, [1, rows, GRID.cells()], &Device::flex());
+    values(Cells::of_image(&ones, &ones).select(maps).attention)
 }
 
 fn snmn_inside(model: &Snmn, tokens: &[Token]) -> (Schedule, Expected) {

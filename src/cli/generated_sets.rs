@@ -1,0 +1,140 @@
+//! The files of sentences that `generate` writes beside its scenes.
+
+use std::cell::LazyCell;
+use std::path::Path;
+
+use anyhow::Result;
+use clap::Args;
+
+use crate::data_folder::DataFolder;
+use crate::files;
+use crate::world::bounds::Bounds;
+use crate::world::camera::{HEIGHT, WIDTH};
+use crate::world::clevr::{
+    AnswerBoxes, ExpressionFile, ExpressionRecord, QuestionFile, QuestionRecord, program_records,
+};
+use crate::world::executor::execute;
+use crate::world::grammar::{ClosureTest, Expression, Family, Question, is_held_out};
+use crate::world::random::Random;
+use crate::world::render;
+use crate::world::scene::Scene;
+
+/// A sparse scene may not lend itself to a sentence. It then gets fewer.
+const TRIES: usize = 5;
+
+#[derive(Args)]
+pub struct Amounts {
+    /// Questions for each scene. Training makes up its own and needs none
+    #[arg(long, default_value_t = 10)]
+    questions: usize,
+    /// Referring expressions for each scene, in refexps.json
+    #[arg(long, default_value_t = 0)]
+    expressions: usize,
+    /// Write closure.json: each of CLOSURE's seven tests, on each scene that allows it
+    #[arg(long)]
+    closure: bool,
+    /// Write c3.json: for each scene, an unseen combination of words and one of a contrast pair
+    #[arg(long)]
+    c3: bool,
+}
+
+/// One scene's sentences, or all scenes'.
+#[derive(Default)]
+pub struct Sets {
+    questions: Vec<QuestionRecord>,
+    /// For each question, the index and box of each object that its answer rests on.
+    evidence: Vec<Vec<(usize, Bounds)>>,
+    closure: Vec<QuestionRecord>,
+    expressions: Vec<ExpressionRecord>,
+    c3: Vec<ExpressionRecord>,
+}
+
+impl Sets {
+    /// `image` is an index and a file name, and `size` is in pixels.
+    pub fn draw(
+        amounts: &Amounts,
+        scene: &Scene,
+        image: (usize, &str),
+        size: [u32; 2],
+        random: &mut Random,
+    ) -> Self {
+        let asked = |question: &Question, template: Option<&str>| QuestionRecord {
+            question_index: None,
+            image_index: image.0,
+            image_filename: image.1.to_owned(),
+            question: question.wording.text(),
+            answer: question.answer.to_string(),
+            program: program_records(&question.program),
+            template_filename: template.map(|name| format!("{name}.json")),
+        };
+        let said =
+            |e: Expression| ExpressionRecord::new(image, e.wording.text(), &e.program, e.referents);
+
+        let (mut sets, boxes) = (Self::default(), LazyCell::new(|| render::boxes(scene)));
+        for _ in 0..amounts.questions {
+            let question = Question::draw(scene, &Family::MIX, random);
+            let evidence =
+                execute(&question.program, scene).into_iter().flat_map(|o| o.evidence.iter());
+            sets.evidence
+                .push(evidence.map(|i| (i, boxes[i].scaled([WIDTH, HEIGHT], size))).collect());
+            sets.questions.push(asked(&question, None));
+        }
+        let drawn =
+            (0..TRIES * amounts.expressions).filter_map(|_| Expression::draw(scene, random));
+        sets.expressions
+            .extend(drawn.filter(|e| !is_held_out(&e.program)).take(amounts.expressions).map(said));
+        for test in ClosureTest::ALL.into_iter().filter(|_| amounts.closure) {
+            let question = (0..TRIES).find_map(|_| Question::draw_closure(test, scene, random));
+            sets.closure.extend(question.map(|question| asked(&question, Some(test.name()))));
+        }
+        if amounts.c3 {
+            sets.c3.extend(Expression::draw_novel(scene, random).map(said));
+            if let Some([original, edited]) = Expression::draw_contrast(scene, random) {
+                let mut record = said(edited);
+                record.contrasts_with = Some(original.wording.text());
+                sets.c3.push(record);
+            }
+        }
+        sets
+    }
+
+    pub fn write(
+        scenes: Vec<Self>,
+        amounts: &Amounts,
+        folder: &Path,
+        info: &serde_json::Value,
+    ) -> Result<()> {
+        let mut all = Self::default();
+        for scene in scenes {
+            all.questions.extend(scene.questions);
+            all.evidence.extend(scene.evidence);
+            all.closure.extend(scene.closure);
+            all.expressions.extend(scene.expressions);
+            all.c3.extend(scene.c3);
+        }
+        let mut boxes = AnswerBoxes::default();
+        all.evidence
+            .into_iter()
+            .enumerate()
+            .for_each(|(question, objects)| boxes.insert(question, objects));
+        files::write_json(&folder.join("question2bboxes.json"), &boxes)?;
+
+        let closure = amounts.closure.then(|| (folder.join("closure.json"), all.closure));
+        for (path, mut questions) in
+            [(DataFolder::generated(folder).questions, all.questions)].into_iter().chain(closure)
+        {
+            (0..)
+                .zip(&mut questions)
+                .for_each(|(index, record)| record.question_index = Some(index));
+            files::write_json(&path, &QuestionFile { info: info.clone(), questions })?;
+        }
+        let expressions = (amounts.expressions > 0).then_some(("refexps.json", all.expressions));
+        for (name, mut refexps) in
+            expressions.into_iter().chain(amounts.c3.then_some(("c3.json", all.c3)))
+        {
+            (0..).zip(&mut refexps).for_each(|(index, record)| record.refexp_index = index);
+            files::write_json(&folder.join(name), &ExpressionFile { info: info.clone(), refexps })?;
+        }
+        Ok(())
+    }
+}

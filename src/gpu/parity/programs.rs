@@ -1,0 +1,172 @@
+//! The program generator's and the execution engine's kernels: each alone on burn's inputs, then all
+//! of them end to end.
+
+use anyhow::Result;
+use burn::prelude::*;
+use bytemuck::cast_slice;
+
+use super::{Differences, Sample, SharedChecks};
+use crate::gpu::kernels::{Kernels, question_buffer};
+use crate::gpu::{GpuGenerator, GpuLgNmn};
+use crate::input::sentence::{MAX_WORDS, Sentence, Task};
+use crate::input::vocabulary::{TOKENS, Token};
+use crate::models::cells::selection;
+use crate::models::generator::parse::first_slot;
+use crate::models::generator::{Decoding, Generator, MAX_MODULES};
+use crate::models::grid::FEATURES;
+use crate::models::layers::values;
+use crate::models::lg_nmn::convolution::guidance_kernel;
+use crate::models::lg_nmn::modules::MODULES;
+use crate::models::lg_nmn::sites::{MAX_SITES, Sites, occupied};
+use crate::models::lg_nmn::{LgNmn, Request};
+use crate::models::phrases::{LAYERS, PhraseEncoder};
+use crate::models::reasoner::largest;
+use crate::world::grammar::{Expression, Family, Question};
+use crate::world::program::Program;
+use crate::world::random::Random;
+
+type Buffers = Vec<(&'static str, Vec<u32>)>;
+
+pub async fn compare(
+    shared: &SharedChecks,
+    (generator, gpu_generator): (&Generator, &GpuGenerator),
+    (engine, gpu_engine): (&LgNmn, &GpuLgNmn),
+) -> Result<Differences> {
+    let mut differences = shared.differences.clone();
+    let sentence = "are there more cubes left of the red ball than things behind the second cylinder from the left";
+    let tokens = Sentence::parse(sentence)?.tokens(TOKENS);
+    generator_kernels(&mut differences, generator, gpu_generator, &tokens).await?;
+    engine_kernels(&mut differences, engine, gpu_engine, &tokens, shared).await?;
+
+    for Sample { scene, encoding, gpu_encoding } in &shared.samples {
+        let mut random = Random::new(4, 0);
+        let questions = (0..4).map(|_| Question::draw(scene, &Family::MIX, &mut random));
+        let mut cases: Vec<_> = questions.map(|q| (q.wording.text(), q.program)).collect();
+        let expressions = (0..3).filter_map(|_| Expression::draw(scene, &mut random));
+        cases.extend(expressions.map(|e| (e.wording.text(), e.program)));
+        cases.push(("red ".repeat(MAX_WORDS), Program::scene()));
+        for (text, program) in cases {
+            let (task, tokens) = (Task::of(&text), Sentence::parse(&text)?.tokens(TOKENS));
+            // Among 64 equal words, rounding decides which one is read.
+            if tokens.len() < MAX_WORDS {
+                let expected = generator.decode(task, &tokens, |chances| largest(chances).0);
+                let got = gpu_generator.decode(task, &tokens).await?;
+                differences.note("end to end: program", &steps(&got), &steps(&expected));
+                differences.note(
+                    "end to end: word attention",
+                    &got.word_attention,
+                    &expected.word_attention,
+                );
+            }
+            let expected = engine.execute(&occupied(&encoding.grid), &program, &tokens);
+            let got = gpu_engine.execute(&occupied(&gpu_encoding.grid), &program, &tokens).await?;
+            differences.note(
+                "end to end: selections",
+                &selection(&got.selections),
+                &selection(&expected.selections),
+            );
+            differences.note(
+                "end to end: answer logits",
+                &got.answer_logits,
+                &expected.answer_logits,
+            );
+        }
+    }
+    Ok(differences)
+}
+
+/// As the shader lays its choices out.
+fn steps(decoding: &Decoding) -> Vec<f32> {
+    let steps = decoding.choices.iter().zip(&decoding.probabilities);
+    steps.flat_map(|(choice, chance)| [choice.word as f32, choice.symbol as f32, *chance]).collect()
+}
+
+fn words(values: &[f32]) -> Vec<u32> {
+    cast_slice(values).to_vec()
+}
+
+/// The last layer's states, where the shaders keep them.
+fn states(phrases: &PhraseEncoder, tokens: &[Token]) -> (usize, Vec<f32>) {
+    ((LAYERS - 1) * MAX_WORDS * phrases.embedding.dims()[1], values(phrases.forward(&[tokens])))
+}
+
+/// Runs some dispatches on `inputs`, and returns one buffer, which starts out as NaNs.
+async fn run_alone(
+    kernels: &Kernels,
+    dispatches: std::ops::Range<usize>,
+    inputs: &Buffers,
+    output: &'static str,
+) -> Result<Vec<f32>> {
+    let Kernels { gpu, buffers, .. } = kernels;
+    let blank = vec![f32::NAN; buffers[output].size() as usize / 4];
+    let mut inputs: Vec<_> =
+        inputs.iter().map(|(name, words)| (&buffers[name], cast_slice(words))).collect();
+    inputs.push((&buffers[output], cast_slice(&blank)));
+    let [got] = gpu.run(&inputs, &kernels.dispatches[dispatches], [&buffers[output]]).await?;
+    Ok(got)
+}
+
+async fn generator_kernels(
+    differences: &mut Differences,
+    model: &Generator,
+    shaders: &GpuGenerator,
+    tokens: &[Token],
+) -> Result<()> {
+    let (start, states) = states(&model.phrases, tokens);
+    let inputs = vec![
+        ("question", question_buffer(tokens)),
+        ("first_slot", vec![first_slot(Task::Answer) as u32]),
+        ("states", [vec![0; start], words(&states)].concat()),
+    ];
+    let got = run_alone(&shaders.kernels, 0..LAYERS, &inputs, "states").await?;
+    differences.note("phrases", &got[start..], &states);
+    let expected = model.decode(Task::Answer, tokens, |chances| largest(chances).0);
+    let got = run_alone(&shaders.kernels, LAYERS..LAYERS + 1, &inputs, "choices").await?;
+    differences.note("program_decoder", &got, &steps(&expected));
+    Ok(())
+}
+
+/// On a program of the greatest length with many kinds of module, and on the most sites there can be.
+async fn engine_kernels(
+    differences: &mut Differences,
+    model: &LgNmn,
+    shaders: &GpuLgNmn,
+    tokens: &[Token],
+    shared: &SharedChecks,
+) -> Result<()> {
+    let mut program = Program::scene();
+    for function in MODULES.iter().skip(1).step_by(2).copied().cycle() {
+        program = match function.arity() {
+            arity if program.nodes().len() + arity > MAX_MODULES => break,
+            1 => program.then(function),
+            _ => program.join(function, Program::scene()),
+        };
+    }
+    let real: Vec<f32> =
+        shared.samples.iter().flat_map(|sample| occupied(&sample.encoding.grid)).collect();
+    let sites: Vec<f32> = real.iter().copied().cycle().take(MAX_SITES * FEATURES).collect();
+    let request = Request { image: 0, program: &program, query: tokens };
+    let forward = model.forward(&Sites::new(&[&sites], &Device::flex()), &[request]);
+
+    let mut inputs = shaders.inputs(&sites, &program, tokens);
+    let (modules, answer) =
+        (shaders.kernels.dispatches.len() - 2, shaders.kernels.dispatches.len() - 1);
+    let mut checks = vec![
+        ("lg_stem", 0, "stem", values(forward.stem)),
+        ("lg_stem", 0, "places", values(forward.places)),
+        ("lg_modules", modules, "maps", values(forward.maps)),
+        ("lg_modules", modules, "selections", values(forward.selections)),
+        ("lg_answer", answer, "answer_logits", values(forward.answer_logits)),
+    ];
+    if let (Some(guidance), Some(guides)) = (&model.guidance, forward.guides) {
+        let (start, states) = states(&guidance.phrases, tokens);
+        inputs.push(("states", [vec![0; start], words(&states)].concat()));
+        checks.push(("lg_guidance", modules - 1, "kernels", values(guidance_kernel(guides))));
+    }
+    inputs.extend(checks.iter().map(|(.., buffer, expected)| (*buffer, words(expected))));
+    for (kernel, dispatch, buffer, expected) in &checks {
+        let got = run_alone(&shaders.kernels, *dispatch..dispatch + 1, &inputs, buffer).await?;
+        differences.note(kernel, &got, expected);
+    }
+    Ok(())
+}

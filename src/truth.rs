@@ -1,0 +1,152 @@
+//! The true answer to a sentence about a known scene: its program, run by the exact executor. It is
+//! only ever shown beside a model's answer.
+
+use crate::engine::Reading;
+use crate::input::vocabulary::{UNKNOWN, token};
+use crate::trace::referent_count;
+use crate::world::attributes::{Attribute, Value};
+use crate::world::executor::{Objects, execute, select};
+use crate::world::function::RANKS;
+use crate::world::program::{Function, Program};
+use crate::world::scene::Scene;
+
+/// A wrong truth is worse than none, so this asks more of a reading than a model does.
+const SURE_READING: f32 = 0.9;
+
+#[derive(Debug, PartialEq)]
+pub enum Truth {
+    Known {
+        answer: String,
+        objects: Objects,
+    },
+    /// The reading may not be what was meant. With the reason.
+    Doubtful(String),
+    /// The program does not fit the scene. With the reason.
+    Misfit(String),
+}
+
+impl Truth {
+    pub fn of(reading: &Reading, scene: &Scene) -> Self {
+        doubt(reading).map_or_else(|| Self::of_program(&reading.program, scene), Self::Doubtful)
+    }
+
+    fn of_program(program: &Program, scene: &Scene) -> Self {
+        let known = match program.function.answers() {
+            true => execute(program, scene).map(|o| (o.answer.to_string(), o.evidence)),
+            false => {
+                select(program, scene).map(|objects| (referent_count(objects.count()), objects))
+            }
+        };
+        match known {
+            Some((answer, objects)) => Self::Known { answer, objects },
+            None => Self::Misfit(misfit(program, scene)),
+        }
+    }
+}
+
+fn doubt(reading: &Reading) -> Option<String> {
+    let functions: Vec<Function> =
+        reading.program.nodes().iter().map(|node| node.function).collect();
+    let mut words = reading.words.iter().zip(&reading.tokens).zip(&reading.is_read);
+    let about_a_word = words.find_map(|((word, &token), &is_read)| match token {
+        UNKNOWN => Some(format!("“{word}” is not a word that the reader knows")),
+        _ if !is_read && is_left_out(word, &functions) => {
+            Some(format!("the reading leaves out “{word}”"))
+        }
+        _ => None,
+    });
+    let contradicts = functions.windows(2).any(|pair| {
+        matches!(pair, [Function::Filter(a), Function::Filter(b)] if a != b && a.attribute() == b.attribute())
+    });
+    let has_side =
+        ["left", "right", "front", "back"].iter().any(|side| reading.tokens.contains(&token(side)));
+    let guesses_side = !has_side && functions.iter().any(|f| matches!(f, Function::Ordinal(..)));
+    let is_unsure = contradicts || guesses_side || reading.confidence < SURE_READING;
+    about_a_word.or(is_unsure.then(|| "the sentence can be read in more than one way".into()))
+}
+
+/// Whether a word that no step chose has a meaning that the program lacks.
+fn is_left_out(word: &str, functions: &[Function]) -> bool {
+    use Function::*;
+    let is = |spellings: &[&str]| spellings.iter().any(|spelling| token(spelling) == token(word));
+    let lacks = |wanted: fn(&Function) -> bool| !functions.iter().any(wanted);
+    is(&Value::ALL.map(Value::name))
+        || is(&RANKS)
+        || is(&[
+            "left",
+            "right",
+            "behind",
+            "leftmost",
+            "rightmost",
+            "last",
+            "next",
+            "or",
+            "directly",
+        ])
+        || is(&["more", "fewer", "fully", "partially"])
+        || Attribute::ALL.iter().any(|attribute| attribute.name() == word)
+        || (is(&["not"]) && lacks(|f| matches!(f, Exclude(_))))
+        || (is(&["two"]) && lacks(|f| matches!(f, Alike(_) | Commonest(_))))
+        || (is(&["only"]) && lacks(|f| matches!(f, Unique)))
+        || (is(&["same"]) && lacks(|f| matches!(f, Same(_) | Equal(_) | Alike(_))))
+}
+
+/// Why the first node that fails does so.
+fn misfit(program: &Program, scene: &Scene) -> String {
+    let fails = |node: &&Program| select(node, scene).is_none() && execute(node, scene).is_none();
+    let node = program.nodes().into_iter().find(fails).unwrap_or(program);
+    let count =
+        node.inputs.first().and_then(|input| select(input, scene)).map_or(0, Objects::count);
+    match (node.function, count) {
+        (Function::Unique, 0) => format!("nothing in the scene is “{}”", node.noun()),
+        (Function::Unique, _) => format!("“{}” could be any of {count} objects", node.noun()),
+        (Function::Visible(_), _) => {
+            "an object is only slightly hidden, so it is neither fully nor partially visible".into()
+        }
+        (Function::Commonest(_), 2..) => "there is a tie".into(),
+        _ => format!("it speaks of several objects, and the scene has {count}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use pollster::block_on;
+
+    use super::*;
+    use crate::engine::Reader;
+    use crate::engine::weights::built_in;
+    use crate::input::sentence::{Sentence, Task};
+    use crate::models::generator;
+    use crate::world::attributes::Value::*;
+    use crate::world::testing::scene_of;
+
+    #[test]
+    fn typed_sentences_get_a_truth_or_the_reason_for_none() {
+        let scene = scene_of(&[
+            ([Large, Red, Metal, Cube], [-2.0, 0.0]),
+            ([Small, Red, Rubber, Sphere], [1.0, 1.0]),
+            ([Small, Blue, Rubber, Cube], [2.5, -1.0]),
+        ]);
+        let reader = Reader::new(&built_in(generator::NAME).unwrap(), None).unwrap();
+        for (text, expected) in [
+            ("What color is the cube right of the ball?", "blue [2]"),
+            ("the second thing from the left", "1 object [1]"),
+            ("the green cylinders", "nothing []"),
+            ("What color is the cube?", "“the cube” could be any of 2 objects"),
+            ("How big is the green ball?", "nothing in the scene is “the green sphere”"),
+            ("How many giraffes are there?", "“giraffes” is not a word that the reader knows"),
+            ("the second cube", "the sentence can be read in more than one way"),
+            ("Are there two cubes?", "the reading leaves out “two”"),
+        ] {
+            let reading =
+                block_on(reader.read(Sentence::parse(text).unwrap(), Task::of(text))).unwrap();
+            let said = match Truth::of(&reading, &scene) {
+                Truth::Known { answer, objects } => {
+                    format!("{answer} {:?}", Vec::from_iter(objects.iter()))
+                }
+                Truth::Doubtful(reason) | Truth::Misfit(reason) => reason,
+            };
+            assert_eq!(said, expected, "{text}");
+        }
+    }
+}
