@@ -5,7 +5,7 @@ use crate::engine::Reading;
 use crate::input::vocabulary::{UNKNOWN, token};
 use crate::trace::referent_count;
 use crate::world::attributes::{Attribute, Value};
-use crate::world::executor::{Objects, execute, select};
+use crate::world::executor::{Objects, execute, objects_at, select};
 use crate::world::function::RANKS;
 use crate::world::program::{Function, Program};
 use crate::world::scene::Scene;
@@ -93,7 +93,7 @@ fn is_left_out(word: &str, functions: &[Function]) -> bool {
 
 /// Why the first node that fails does so.
 fn misfit(program: &Program, scene: &Scene) -> String {
-    let fails = |node: &&Program| select(node, scene).is_none() && execute(node, scene).is_none();
+    let fails = |node: &&Program| objects_at(node, scene).is_none();
     let node = program.nodes().into_iter().find(fails).unwrap_or(program);
     let count =
         node.inputs.first().and_then(|input| select(input, scene)).map_or(0, Objects::count);

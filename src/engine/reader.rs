@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use crate::gpu::{Gpu, GpuGenerator};
 use crate::input::sentence::{Sentence, Task};
 use crate::input::vocabulary::{TOKENS, Token};
-use crate::models::generator::symbols::{Built, SYMBOLS, build};
+use crate::models::generator::symbols::Built;
 use crate::models::generator::{Generator, MAX_MODULES};
 use crate::models::reasoner::{largest, row};
 use crate::models::weights::Weights;
@@ -42,17 +42,14 @@ impl Reader {
             Some(shaders) => shaders.decode(task, &tokens).await?,
             None => self.generator.decode(task, &tokens, |chances| largest(chances).0),
         };
-        let symbols: Vec<_> =
-            decoding.choices.iter().map(|choice| SYMBOLS[choice.symbol]).collect();
-        ensure!(decoding.is_complete, TooLong);
-        let Built { program, sources } = build(&symbols);
+        let Built { program, sources } = decoding.program().ok_or(TooLong)?;
         ensure!(sources.len() <= MAX_MODULES, TooLong);
 
         let attention = |steps: Vec<usize>| {
             let share = |word: usize| {
                 let shares = steps
                     .iter()
-                    .map(|&step| row(&decoding.word_attention, step, symbols.len())[word]);
+                    .map(|&step| row(&decoding.word_attention, step, decoding.choices.len())[word]);
                 shares.sum::<f32>() / steps.len() as f32
             };
             (!steps.is_empty()).then(|| (0..tokens.len()).map(share).collect())

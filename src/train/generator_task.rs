@@ -13,7 +13,6 @@ use super::utterances::Utterance;
 use crate::files;
 use crate::input::sentence::{self, Sentence};
 use crate::input::vocabulary::{TOKENS, Token};
-use crate::models::generator::symbols::{SYMBOLS, build};
 use crate::models::generator::{Generator, Parsed};
 use crate::models::layers::{tensor, values};
 use crate::world::clevr::{QuestionFile, SceneFile};
@@ -119,10 +118,8 @@ impl GeneratorTask {
                         chances.iter().map(|p| p.powf(SAMPLING_SHARPNESS)),
                     ))
                 });
-                let symbols: Vec<_> = decoding.choices.iter().map(|c| SYMBOLS[c.symbol]).collect();
-                let outcome =
-                    decoding.is_complete.then(|| execute(&build(&symbols).program, scene));
-                let is_right = outcome.flatten().is_some_and(|o| o.answer.to_string() == *answer);
+                let outcome = decoding.program().and_then(|built| execute(&built.program, scene));
+                let is_right = outcome.is_some_and(|o| o.answer.to_string() == *answer);
                 (decoding.choices, f32::from(is_right))
             });
             let baseline = samples.iter().map(|(_, reward)| reward).sum::<f32>() / SAMPLES as f32;

@@ -108,6 +108,11 @@ impl Function {
             )
     }
 
+    /// Whether it narrows a set down to one member.
+    pub fn picks_one(self) -> bool {
+        matches!(self, Self::Ordinal(..) | Self::Extreme(_) | Self::Nearest)
+    }
+
     pub fn compares_counts(self) -> bool {
         matches!(self, Self::EqualInteger | Self::LessThan | Self::GreaterThan)
     }

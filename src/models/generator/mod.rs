@@ -22,7 +22,7 @@ use super::weights::Weights;
 use crate::input::sentence::Task;
 use crate::input::vocabulary::{TOKENS, Token};
 use parse::{CUES, Choice, Parse};
-use symbols::{SYMBOLS, Slot};
+use symbols::{Built, SYMBOLS, Slot, build};
 
 pub const NAME: &str = "program-generator";
 /// The most modules that a program may have. CLEVR's longest has 25.
@@ -60,6 +60,14 @@ pub struct Decoding {
     pub word_attention: Vec<f32>,
     /// `[T]`: the probability of each step's word and symbol together.
     pub probabilities: Vec<f32>,
+}
+
+impl Decoding {
+    /// None if it was cut off.
+    pub fn program(&self) -> Option<Built> {
+        let symbols = self.choices.iter().map(|choice| SYMBOLS[choice.symbol]);
+        self.is_complete.then(|| build(&Vec::from_iter(symbols)))
+    }
 }
 
 /// A sentence with the choices that make its program.

@@ -66,12 +66,10 @@ impl<'a> Writer<'a, '_> {
     }
 
     fn with_article(&mut self, noun: &Noun<'a>) {
-        let picks_one = [noun.qualifier, noun.clause].into_iter().flatten().any(|node| {
-            matches!(
-                node.function,
-                Function::Ordinal(..) | Function::Extreme(_) | Function::Nearest
-            )
-        });
+        let picks_one = [noun.qualifier, noun.clause]
+            .into_iter()
+            .flatten()
+            .any(|node| node.function.picks_one());
         let number = if picks_one || self.random.chance(0.5) { Number::One } else { Number::Many };
         let article = number.pick("{the|the|the|a|every|}", "{the|the|all [[of] the]|any|}");
         self.say(if picks_one || self.introduced.is_some() { "the" } else { article }, None);

@@ -159,10 +159,9 @@ impl Nester<'_, '_> {
 
     /// A set that is worth counting, so not one that an ordinal or an extreme picks.
     fn several(&mut self, source: Program) -> Option<Program> {
-        let picks_one = |set: &Program| {
-            matches!(set.function, Function::Ordinal(..) | Function::Extreme(_) | Function::Nearest)
-        };
-        (0..3).find_map(|_| self.describe(source.clone(), false).filter(|set| !picks_one(set)))
+        (0..3).find_map(|_| {
+            self.describe(source.clone(), false).filter(|set| !set.function.picks_one())
+        })
     }
 
     fn describe(&mut self, source: Program, is_one: bool) -> Option<Program> {
