@@ -45,6 +45,8 @@ install_rust() {
 install_page_tools() {
   install_rust
   has trunk || cargo install trunk --version '^0.21' --locked --root "$cache/tools"
+  # trunk runs cargo offline.
+  cargo fetch --locked --quiet
   # The tool must match the library exactly. It runs for seconds, so it is barely optimised.
   local version
   version=$(grep -A1 '^name = "wasm-bindgen"$' Cargo.lock | tail -n 1 | cut -d '"' -f 2)

@@ -32,6 +32,17 @@ fn modulated(value: f32, pair: u32, channel: u32) -> f32 {
     return max(value * sh_modulation[scale] + sh_modulation[scale + WIDTH], 0.0);
 }
 
+// Moves a site's output along the probe's direction, until the probe reads `gap` more.
+fn steer(start: u32, gap: f32) {
+    var squares = 0.0;
+    for (var channel = 0u; channel < WIDTH; channel++) {
+        squares += weights[PROBE.start + channel] * weights[PROBE.start + channel];
+    }
+    for (var channel = 0u; channel < WIDTH; channel++) {
+        maps[start + channel] += gap / squares * weights[PROBE.start + channel];
+    }
+}
+
 // Scales a site's output to a root mean square of one, and probes it.
 fn finish(node: u32, site: u32) {
     let start = (node * site_count() + site) * WIDTH;
@@ -43,6 +54,11 @@ fn finish(node: u32, site: u32) {
     for (var channel = 0u; channel < WIDTH; channel++) {
         maps[start + channel] *= sqrt(f32(WIDTH) / squares);
         probed += maps[start + channel] * weights[PROBE.start + channel];
+    }
+    if program.forced_node == f32(node) {
+        let wanted = program.forced_logits[site] / PROBE_SCALE;
+        steer(start, wanted - probed);
+        probed = wanted;
     }
     selections[node * site_count() + site] = PROBE_SCALE * probed;
 }

@@ -18,8 +18,10 @@ fn main(@builtin(local_invocation_index) thread: u32) {
     if step > 0u && thread < CELLS {
         map = maps[(step - 1u) * CELLS + thread];
     }
-    let score = scores[step * CELLS + min(thread, CELLS - 1u)];
+    let cell = min(thread, CELLS - 1u);
+    let score = scores[step * CELLS + cell];
     map = mix(map, mix(score, superlative(thread, score), gates[step * GATES + SUPERLATIVE]), acts);
+    map = unless_forced(step, cell, map);
     if thread < CELLS {
         maps[step * CELLS + thread] = map;
     }

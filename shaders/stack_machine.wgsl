@@ -100,6 +100,7 @@ fn main(@builtin(local_invocation_index) thread: u32) {
         for (var slot = 1u; slot < SLOTS; slot++) {
             pointer = select(pointer, slot, belief[slot] > belief[pointer]);
         }
+        stack[pointer] = unless_forced(step, cell, stack[pointer]);
         if thread < CELLS {
             maps[step * CELLS + cell] = stack[pointer];
         }

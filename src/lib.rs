@@ -16,6 +16,12 @@
 // The page and the library use only part of `world` and `models`. The rest is for training.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+#[cfg(any(test, feature = "web"))]
+#[cfg_attr(
+    not(feature = "web"),
+    allow(dead_code, unused_imports, reason = "native builds only test it")
+)]
+mod classroom;
 #[cfg(feature = "cli")]
 mod cli;
 #[cfg(feature = "cli")]
@@ -23,6 +29,7 @@ mod data_folder;
 mod engine;
 #[cfg(feature = "cli")]
 mod evaluate;
+mod figure;
 #[cfg(feature = "cli")]
 mod files;
 mod gpu;

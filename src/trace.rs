@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::input::sentence::Task;
+use crate::world::attributes::Attribute;
 use crate::world::bounds::Bounds;
 
 /// As JSON, this is what `reasonscope ask --json` prints. Later versions may add fields.
@@ -48,6 +49,12 @@ impl Trace {
         let last = self.steps.iter().rposition(|step| step.module != "no-op");
         &self.steps[..=last.unwrap_or(0)]
     }
+
+    /// Whether a step's boxes can be held against the answer's true evidence. A program's inner
+    /// modules are not about that, so only its root can.
+    pub(crate) fn is_about_evidence(&self, step: usize) -> bool {
+        self.program.is_none() || step + 1 >= self.steps.len()
+    }
 }
 
 /// One reasoning step.
@@ -77,6 +84,29 @@ pub struct Step {
     pub guidance: Vec<Vec<f32>>,
     /// The objects that the step selects, strongest first.
     pub boxes: Vec<Bounds>,
+}
+
+impl Step {
+    /// The module's name without what its argument already says: "filter", "ordinal", "less than".
+    pub(crate) fn short_name(&self) -> String {
+        let is_attribute = |part: &str| Attribute::ALL.iter().any(|a| a.name() == part);
+        let parts = self.module.split('_').filter(|part| !is_attribute(part));
+        Vec::from_iter(parts).join(" ").replace("filter ", "")
+    }
+
+    /// Each word's attention as a share of the strongest word's. All zero if the step reads none.
+    pub(crate) fn word_shares(&self) -> impl Iterator<Item = f32> {
+        let strongest = self.word_attention.iter().copied().fold(0.0, f32::max);
+        self.word_attention
+            .iter()
+            .map(move |weight| f32::from(self.reads_words) * weight / strongest)
+    }
+
+    /// The `words` that get more than a trace of attention, with their shares.
+    pub(crate) fn words_read<'a>(&self, words: &'a [String]) -> Vec<(&'a str, f32)> {
+        let shares = words.iter().map(String::as_str).zip(self.word_shares());
+        shares.filter(|(_, share)| *share > 0.12).collect()
+    }
 }
 
 /// Weights as rows of cells that together sum to one.

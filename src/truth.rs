@@ -13,7 +13,7 @@ use crate::world::scene::Scene;
 /// A wrong truth is worse than none, so this asks more of a reading than a model does.
 const SURE_READING: f32 = 0.9;
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Truth {
     Known {
         answer: String,

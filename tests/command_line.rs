@@ -55,6 +55,21 @@ fn every_models_trace_has_its_documented_shape_on_both_backends() {
 }
 
 #[test]
+fn a_figure_is_drawn_as_svg_or_png_and_keeps_text_as_text() {
+    let folder = with_gallery();
+    let ask = |name| ["ask", "gallery_1.png", "Is there a <b>cube</b> & a ball?", "--figure", name];
+    folder.succeed(&ask("steps.svg"));
+    let svg = String::from_utf8(folder.read("steps.svg")).unwrap();
+    assert!(svg.contains("&lt;b&gt;cube&lt;/b&gt; &amp; a") && !svg.contains("<b>"));
+
+    folder.succeed(&ask("steps.PNG"));
+    let png = image::open(folder.path("steps.PNG")).unwrap().to_rgb8();
+    let is_amber = |pixel: &&image::Rgb<u8>| pixel.0 == [0xff, 0xb2, 0x24];
+    assert!(png.pixels().filter(is_amber).count() > 1000);
+    folder.fail(&ask("steps.pdf"), "must end in .png or .svg");
+}
+
+#[test]
 fn every_model_stays_finite_on_blank_images() {
     let folder = Folder::new();
     let requests = [0, 120, 255].map(|level| {

@@ -17,6 +17,9 @@ struct Program {
     // How many objects the image has.
     objects: u32,
     length: u32,
+    // An experiment may overrule what one node selects. Otherwise the node is -1.
+    forced_node: f32,
+    forced_logits: array<f32, MAX_SITES>,
     nodes: array<Node, MAX_MODULES>,
 }
 

@@ -4,6 +4,9 @@ struct Cells {
     features: array<f32, CELLS * CHANNELS>,
     // How much each cell counts for. The cells of one object share a count of one.
     shares: array<f32, CELLS>,
+    // An experiment may overrule one step's map. Otherwise the step is -1.
+    forced_step: f32,
+    forced_map: array<f32, CELLS>,
 }
 
 @group(0) @binding(1) var<storage, read> cells: Cells;
@@ -31,6 +34,10 @@ fn pool_selection(thread: u32, logit: f32, start: u32) -> f32 {
     }
     workgroupBarrier();
     return count;
+}
+
+fn unless_forced(step: u32, cell: u32, logit: f32) -> f32 {
+    return select(logit, cells.forced_map[cell], cells.forced_step == f32(step));
 }
 
 // A logit that is positive only for the highest cell.

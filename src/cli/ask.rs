@@ -12,10 +12,10 @@ use serde::Deserialize;
 use super::model_options::ModelOptions;
 use super::threshold_options::ThresholdOptions;
 use crate::engine::{Engine, Sight};
+use crate::figure::{self, Strip};
 use crate::files;
 use crate::grounding::threshold::Thresholding;
 use crate::input::sentence::Task;
-use crate::models::reasoner::largest;
 use crate::trace::{Step, Trace};
 
 /// An encoding takes about 250 kB.
@@ -33,6 +33,9 @@ pub struct Options {
     /// Print the whole trace as JSON
     #[arg(long)]
     json: bool,
+    /// Also draw the steps, as the page exports them, in a .png or .svg file
+    #[arg(long, value_name = "FILE", conflicts_with = "batch")]
+    figure: Option<PathBuf>,
     /// Whether the text is a question or a referring expression [default: told from the text]
     #[arg(long)]
     task: Option<Task>,
@@ -74,7 +77,18 @@ pub fn run(options: &Options) -> Result<()> {
         return asker
             .batch(options.batch.as_deref().context("give an image and a question, or --batch")?);
     };
-    let trace = asker.ask(Request { image, question, task: None })?;
+    let trace =
+        asker.ask(Request { image: image.clone(), question: question.clone(), task: None })?;
+    if let Some(path) = &options.figure {
+        let strip = Strip {
+            title: asker.engine.model.title(),
+            trace: &trace,
+            picture: &files::read_picture(&image)?,
+            thresholding,
+            truth: None,
+        };
+        figure::save(path, &figure::svg(&question, &[strip]))?;
+    }
     if options.json {
         return Ok(writeln!(stdout(), "{}", serde_json::to_string(&trace)?)?);
     }
@@ -135,10 +149,7 @@ impl Asker {
 /// The answer alone on the first line, then the steps.
 fn summary(trace: &Trace) -> String {
     let describe = |(number, step): (usize, &Step)| {
-        let strongest = largest(&step.word_attention).1;
-        let words = trace.words.iter().zip(&step.word_attention);
-        let read = words.filter(|(_, weight)| **weight > strongest / 4.0 && step.reads_words);
-        let read: Vec<&str> = read.map(|(word, _)| word.as_str()).collect();
+        let read: Vec<&str> = step.words_read(&trace.words).iter().map(|(word, _)| *word).collect();
         let boxes: Vec<_> = step.boxes.iter().map(|bounds| bounds.0).collect();
         format!("  {number}. {:<16} {:<24} {boxes:?}\n", step.module, read.join(" "))
     };

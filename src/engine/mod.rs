@@ -1,5 +1,9 @@
 //! Image + question + model + backend -> [`Trace`].
 
+#[cfg(feature = "web")]
+mod anatomy;
+#[cfg(any(test, feature = "web"))]
+mod interventions;
 mod modular;
 mod reader;
 mod stepwise;
@@ -20,6 +24,7 @@ use crate::input::picture::Picture;
 use crate::input::sentence::{Sentence, Task};
 use crate::models::config::Model;
 use crate::models::encoder::Encoder;
+use crate::models::forcing::Forced;
 use crate::models::generator;
 use crate::models::vision::Seen;
 use crate::models::weights::{WeightFiles, Weights};
@@ -30,6 +35,8 @@ use stepwise::Stepwise;
 
 #[cfg(feature = "web")]
 pub use crate::gpu::parity::{Differences, TOLERANCE};
+#[cfg(feature = "web")]
+pub use anatomy::Anatomy;
 pub use reader::{Reader, Reading, TooLong};
 
 /// Where the networks run.
@@ -73,11 +80,13 @@ pub(crate) struct View {
 }
 
 /// What an [`Engine`] made of an image. It serves for any number of questions to that engine.
+#[derive(Clone)]
 pub struct Sight {
     model: Model,
     pub(crate) view: View,
     pub(crate) seen: Seen,
     shares: Vec<f32>,
+    forced: Option<Forced>,
 }
 
 impl View {
@@ -160,7 +169,7 @@ impl Engine {
             Mind::Stepwise(mind) => mind.see(&view).await?,
             Mind::Modular(_) => Default::default(),
         };
-        Ok(Sight { model: self.model, view, seen, shares })
+        Ok(Sight { model: self.model, view, seen, shares, forced: None })
     }
 
     /// Answers a question, or resolves a referring expression, whichever [`Task::of`] takes the
@@ -195,7 +204,7 @@ impl Engine {
 
     /// Runs a program that was read, given or edited.
     pub(crate) async fn run(&self, sight: &Sight, reading: &Reading) -> Result<Trace> {
-        self.modular()?.run(&sight.view, reading).await
+        self.modular()?.run(sight, reading).await
     }
 
     fn modular(&self) -> Result<&Modular> {

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::reader::{Reader, Reading};
 use super::verdict::Verdict;
-use super::{View, warnings};
+use super::{Sight, View, warnings};
 use crate::gpu::{Gpu, GpuLgNmn};
 use crate::grounding::evidence::{Quota, snap_to_objects};
 use crate::grounding::objects::mask_of;
@@ -37,11 +37,12 @@ impl Modular {
         Ok(Self { model, reader, network, shaders })
     }
 
-    pub async fn run(&self, view: &View, reading: &Reading) -> Result<Trace> {
+    pub async fn run(&self, sight: &Sight, reading: &Reading) -> Result<Trace> {
+        let (view, forced) = (&sight.view, sight.forced.as_ref());
         let (sites, Reading { program, tokens, .. }) = (occupied(&view.grid), reading);
         let execution = match &self.shaders {
-            Some(shaders) => shaders.execute(&sites, program, tokens).await?,
-            None => self.network.execute(&sites, program, tokens),
+            Some(shaders) => shaders.execute(&sites, program, tokens, forced).await?,
+            None => self.network.execute(&sites, program, tokens, forced),
         };
         Ok(self.trace(view, reading, &execution))
     }

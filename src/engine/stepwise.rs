@@ -41,9 +41,10 @@ impl Stepwise {
     pub async fn answer(&self, sight: &Sight, sentence: Sentence) -> Result<Trace> {
         let (config, view) = (self.reasoner.config(), &sight.view);
         let tokens = sentence.tokens(config.tokens);
+        let (cells, forced) = (&sight.seen.cells, sight.forced.as_ref());
         let activations = match &self.shaders {
-            Some(shaders) => shaders.reason(&sight.seen.cells, &sight.shares, &tokens).await?,
-            None => self.reasoner.reason(&sight.seen.cells, &sight.shares, &tokens),
+            Some(shaders) => shaders.reason(cells, &sight.shares, &tokens, forced).await?,
+            None => self.reasoner.reason(cells, &sight.shares, &tokens, forced),
         };
         let Verdict { answer, confidence, scores, quota } =
             Verdict::of_question(&activations.answer_logits);

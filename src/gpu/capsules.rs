@@ -1,9 +1,9 @@
 //! EM routing as a dispatch. Its twin is `models::capsules`.
 
-use super::ACTIVATIONS;
 use super::convolution::Layers;
 use super::header::Header;
 use super::runtime::Buffer;
+use super::sources::ACTIVATIONS;
 use crate::models::capsules::{CAPSULE, Capsules, ITERATIONS, VARIANCE_FLOOR};
 
 /// Primary capsules -> visual capsules, both `[cells, C × CAPSULE]`, and a record of the routing.
@@ -21,7 +21,7 @@ pub fn route(
     header.tensor("ACTIVATION_BIAS", &capsules.activation_bias);
 
     let (gpu, kernel) = (layers.gpu, include_str!("../../shaders/em_routing.wgsl"));
-    let pipeline = gpu.compile("em_routing", &[&header.source, ACTIVATIONS, kernel]);
+    let pipeline = gpu.compile("em_routing", &[&header.source, ACTIVATIONS.text, kernel]);
     let routed = gpu.buffer(cells * capsules.types() * CAPSULE);
     let routing = gpu.buffer(cells * ITERATIONS * (capsules.types() + 1) * capsules.types());
     layers.dispatches.push(gpu.bind(

@@ -2,9 +2,9 @@
 
 use burn::nn::Linear;
 
-use super::ACTIVATIONS;
 use super::header::{Header, matrix_and_bias};
 use super::runtime::{Buffer, ComputePipeline, Dispatch, Gpu};
+use super::sources::ACTIVATIONS;
 use crate::models::encoder::{MASK_SHARPNESS, MASK_THRESHOLD};
 use crate::models::layers::{Extent, Window};
 
@@ -30,7 +30,7 @@ impl<'a> Layers<'a> {
         header.number("MASK_THRESHOLD", MASK_THRESHOLD);
         header.number("MASK_SHARPNESS", MASK_SHARPNESS);
         let kernel = include_str!("../../shaders/convolution.wgsl");
-        let pipeline = gpu.compile("convolution", &[&header.source, ACTIVATIONS, kernel]);
+        let pipeline = gpu.compile("convolution", &[&header.source, ACTIVATIONS.text, kernel]);
         Self { gpu, pipeline, dispatches: Vec::new() }
     }
 

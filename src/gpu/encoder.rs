@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 
-use super::ACTIVATIONS;
 use super::convolution::Activation::{self, ColorMask, Relu};
 use super::convolution::{Layers, pointwise};
 use super::header::Header;
 use super::runtime::{Buffer, Dispatch, Gpu};
+use super::sources::ACTIVATIONS;
 use crate::models::encoder::{
     BLOCK_WINDOW, COLOR_WINDOW, Encoder, FINE, HEAD_OUTPUTS, PIXELS, STEM_WINDOWS, position_code,
 };
@@ -80,7 +80,7 @@ pub fn gather_objects(layers: &mut Layers, head: &Buffer, mask: &Buffer) -> Buff
     header.number("PRESENCE_SHARPNESS", grid::PRESENCE_SHARPNESS);
 
     let (gpu, kernel) = (layers.gpu, include_str!("../../shaders/gather_objects.wgsl"));
-    let pipeline = gpu.compile("gather_objects", &[&header.source, ACTIVATIONS, kernel]);
+    let pipeline = gpu.compile("gather_objects", &[&header.source, ACTIVATIONS.text, kernel]);
     let grid = gpu.buffer(GRID.cells() * grid::FEATURES);
     layers.dispatches.push(gpu.bind(&pipeline, &[head, mask, &grid], GRID.cells().div_ceil(64)));
     grid

@@ -4,9 +4,9 @@ use anyhow::{Context, Result};
 use bytemuck::cast_slice;
 
 use super::header::Header;
-use super::kernels::{Kernels, QUESTION, question_buffer};
-use super::phrases::{self, PHRASE_STATES};
+use super::kernels::{Kernels, question_buffer};
 use super::runtime::Gpu;
+use super::{phrases, sources};
 use crate::input::sentence::{MAX_WORDS, Task};
 use crate::input::vocabulary::Token;
 use crate::models::generator::parse::{BACK, Choice, OFFSETS, Parse, first_slot};
@@ -29,8 +29,7 @@ impl GpuGenerator {
         let lengths = [&phrases::describe(&mut header, &model.phrases)[..], &own].concat();
         let mut kernels = Kernels::new(gpu, header, &lengths);
         phrases::dispatch(&mut kernels);
-        let source = [QUESTION, PHRASE_STATES, include_str!("../../shaders/program_decoder.wgsl")];
-        let decoder = kernels.compile("program_decoder", &source, 4 * DECODER);
+        let decoder = kernels.compile(&sources::PROGRAM_DECODER, 4 * DECODER);
         let buffers = ["question", "states", "first_slot", "keys", "choices", "word_attention"];
         kernels.dispatch(&decoder, &buffers, None, 1);
         Self { kernels }

@@ -4,23 +4,17 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use super::ACTIVATIONS;
 use super::header::Header;
 use super::runtime::{Buffer, ComputePipeline, Dispatch, Gpu};
+use super::sources::{Kernel, LSTM};
 use crate::input::sentence::MAX_WORDS;
 use crate::input::vocabulary::Token;
 use crate::models::cells::{COUNT_CODE, SELECTION_FLOOR, SUPERLATIVE_LOGIT, SUPERLATIVE_STEEPNESS};
 use crate::models::config::Config;
+use crate::models::forcing::Forced;
 use crate::models::grid::GRID;
 use crate::models::question::{QuestionEncoder, WORD_SHARPNESS};
 use crate::world::program::ANSWERS;
-
-const WORKGROUP: &str = include_str!("../../shaders/shared/workgroup.wgsl");
-pub const QUESTION: &str = include_str!("../../shaders/shared/question.wgsl");
-pub const WORDS: &str = include_str!("../../shaders/shared/words.wgsl");
-pub const MASKING: &str = include_str!("../../shaders/shared/masking.wgsl");
-pub const COUNTING: &str = include_str!("../../shaders/shared/counting.wgsl");
-pub const SELECTION: &str = include_str!("../../shaders/shared/selection.wgsl");
 
 /// The largest workgroup that every WebGPU device allows.
 pub const THREADS: usize = 256;
@@ -31,9 +25,13 @@ pub fn fit(config: &Config) -> bool {
     4 * config.hidden == THREADS && widths.iter().all(|&width| width <= THREADS)
 }
 
+/// The `const` lines that stand above each kernel, by the kernel's name.
+pub type Constants = BTreeMap<&'static str, String>;
+
 pub struct Kernels {
     pub gpu: Gpu,
     header: String,
+    pub constants: Constants,
     /// Named as in the shaders, whose opening comments give the shapes. `choices` is SNMN's
     /// `module_weights` and MAC's `gates`.
     pub buffers: BTreeMap<&'static str, Buffer>,
@@ -45,7 +43,13 @@ impl Kernels {
         header.size("WIDEST_INPUT", header.widest_input);
         let buffers = lengths.iter().map(|&(name, length)| (name, gpu.buffer(length)));
         let buffers = buffers.chain([("weights", gpu.constant(&header.weights))]).collect();
-        Self { gpu: gpu.clone(), header: header.source, buffers, dispatches: Vec::new() }
+        Self {
+            gpu: gpu.clone(),
+            header: header.source,
+            constants: Constants::new(),
+            buffers,
+            dispatches: Vec::new(),
+        }
     }
 
     /// For SNMN and MAC. `header` and `lengths` hold the architecture's own constants and buffers.
@@ -57,7 +61,7 @@ impl Kernels {
     ) -> Self {
         describe(&mut header, config, question);
         let common = [
-            ("cells", GRID.cells() * (config.channels() + 1)),
+            ("cells", GRID.cells() * (config.channels() + 2) + 1),
             ("question", 1 + MAX_WORDS),
             ("states", MAX_WORDS * config.context()),
             ("summary", config.context()),
@@ -65,14 +69,17 @@ impl Kernels {
             ("answer_logits", ANSWERS),
         ];
         let mut kernels = Self::new(gpu, header, &[&common, lengths].concat());
-        let lstm = include_str!("../../shaders/lstm.wgsl");
-        kernels.add("lstm", &[QUESTION, lstm], &["question", "states", "summary"], 2);
+        kernels.add(&LSTM, &["question", "states", "summary"], 2);
         kernels
     }
 
-    pub fn compile(&self, name: &str, source: &[&str], threads: usize) -> ComputePipeline {
-        let size = format!("const WG_SIZE = {threads}u;");
-        self.gpu.compile(name, &[&[&self.header, &size, ACTIVATIONS, WORKGROUP], source].concat())
+    pub fn compile(&mut self, kernel: &'static Kernel, threads: usize) -> ComputePipeline {
+        let constants = format!("{}const WG_SIZE = {threads}u;\n", self.header);
+        let files = kernel.shared().chain([&kernel.own]).map(|source| source.text);
+        let parts: Vec<&str> = [constants.as_str()].into_iter().chain(files).collect();
+        let pipeline = self.gpu.compile(kernel.own.name, &parts);
+        self.constants.insert(kernel.own.name, constants);
+        pipeline
     }
 
     /// Binds the weights, then `buffers`, then the number of the step if there is one.
@@ -90,8 +97,9 @@ impl Kernels {
     }
 
     /// Compiles and dispatches a kernel that runs once.
-    pub fn add(&mut self, name: &str, source: &[&str], buffers: &[&str], workgroups: usize) {
-        self.dispatch(&self.compile(name, source, THREADS), buffers, None, workgroups);
+    pub fn add(&mut self, kernel: &'static Kernel, buffers: &[&str], workgroups: usize) {
+        let pipeline = self.compile(kernel, THREADS);
+        self.dispatch(&pipeline, buffers, None, workgroups);
     }
 
     /// Writes some buffers, runs every dispatch, and reads some back.
@@ -109,6 +117,11 @@ impl Kernels {
 /// The shaders' `Question`: how many words, then their tokens.
 pub fn question_buffer(tokens: &[Token]) -> Vec<u32> {
     [&[tokens.len()], tokens].concat().iter().map(|&number| number as u32).collect()
+}
+
+/// The shaders' `Cells`.
+pub fn cells_buffer(seen: &[f32], shares: &[f32], forced: Option<&Forced>) -> Vec<f32> {
+    [seen, shares, &Forced::buffer(forced, shares.len())].concat()
 }
 
 fn describe(header: &mut Header, config: &Config, question: &QuestionEncoder) {

@@ -5,11 +5,13 @@ use anyhow::{Result, ensure};
 use bytemuck::cast_slice;
 
 use super::header::Header;
-use super::kernels::{COUNTING, Kernels, QUESTION, THREADS, question_buffer};
-use super::phrases::{self, PHRASE_STATES};
+use super::kernels::{Kernels, THREADS, question_buffer};
+use super::phrases;
 use super::runtime::Gpu;
+use super::sources;
 use crate::input::vocabulary::Token;
 use crate::models::cells::COUNT_CODE;
+use crate::models::forcing::Forced;
 use crate::models::generator::MAX_MODULES;
 use crate::models::grid::FEATURES;
 use crate::models::lg_nmn::config::LgConfig;
@@ -22,8 +24,6 @@ use crate::models::lg_nmn::{
 };
 use crate::world::program::{ANSWERS, Program};
 
-const PROGRAM: &str = include_str!("../../shaders/shared/program.wgsl");
-const LG_CONV: &str = include_str!("../../shaders/shared/lg_conv.wgsl");
 /// How many numbers the shaders' `Node` has.
 const NODE: usize = 20;
 
@@ -48,7 +48,7 @@ impl GpuLgNmn {
             })
             .collect();
         let mut lengths = vec![
-            ("program", 2 + MAX_MODULES * NODE),
+            ("program", 3 + MAX_SITES + MAX_MODULES * NODE),
             ("sites", MAX_SITES * FEATURES),
             ("stem", MAX_SITES * width),
             ("places", MAX_SITES * 4),
@@ -63,31 +63,22 @@ impl GpuLgNmn {
         }
 
         let mut kernels = Kernels::new(gpu, header, &lengths);
-        let stem =
-            kernels.compile("lg_stem", &[PROGRAM, include_str!("../../shaders/lg_stem.wgsl")], 64);
+        let stem = kernels.compile(&sources::LG_STEM, 64);
         kernels.dispatch(&stem, &["program", "sites", "stem", "places"], None, MAX_SITES);
         if model.guidance.is_some() {
             phrases::dispatch(&mut kernels);
-            let source =
-                [QUESTION, PHRASE_STATES, PROGRAM, include_str!("../../shaders/lg_guidance.wgsl")];
-            let guidance = kernels.compile("lg_guidance", &source, 4 * width);
+            let guidance = kernels.compile(&sources::LG_GUIDANCE, 4 * width);
             let buffers = ["question", "states", "program", "stem", "kernels"];
             kernels.dispatch(&guidance, &buffers, None, MAX_MODULES);
         }
-        let source = [PROGRAM, LG_CONV, include_str!("../../shaders/lg_modules.wgsl")];
-        let modules = kernels.compile("lg_modules", &source, THREADS);
+        let modules = kernels.compile(&sources::LG_MODULES, THREADS);
         kernels.dispatch(
             &modules,
             &["program", "stem", "places", "kernels", "maps", "selections"],
             None,
             1,
         );
-        kernels.add(
-            "lg_answer",
-            &[PROGRAM, COUNTING, include_str!("../../shaders/lg_answer.wgsl")],
-            &["program", "maps", "selections", "answer_logits"],
-            1,
-        );
+        kernels.add(&sources::LG_ANSWER, &["program", "maps", "selections", "answer_logits"], 1);
         Ok(Self {
             kernels,
             blocks,
@@ -96,14 +87,20 @@ impl GpuLgNmn {
         })
     }
 
+    #[cfg(feature = "web")]
+    pub fn constants(&self) -> &super::Constants {
+        &self.kernels.constants
+    }
+
     /// `sites` is `[sites, FEATURES]`. The program may have at most `MAX_MODULES` nodes.
     pub async fn execute(
         &self,
         sites: &[f32],
         program: &Program,
         query: &[Token],
+        forced: Option<&Forced>,
     ) -> Result<Execution> {
-        let inputs = self.inputs(sites, program, query);
+        let inputs = self.inputs(sites, program, query, forced);
         let inputs: Vec<_> =
             inputs.iter().map(|(name, words)| (*name, cast_slice(words))).collect();
         let [mut selections, mut kernels, answer_logits] =
@@ -119,9 +116,11 @@ impl GpuLgNmn {
         sites: &[f32],
         program: &Program,
         query: &[Token],
+        forced: Option<&Forced>,
     ) -> Vec<(&'static str, Vec<u32>)> {
         // The shaders' `Program`.
         let mut words = vec![sites.len() / FEATURES, program.nodes().len()];
+        words.extend(Forced::buffer(forced, MAX_SITES).iter().map(|n| n.to_bits() as usize));
         for (&Program { function, .. }, inputs) in program.nodes().into_iter().zip(program.wiring())
         {
             let rows: Vec<usize> = argument_rows(function, self.tokens).collect();

@@ -2,14 +2,13 @@
 //! `models::mac`.
 
 use super::header::Header;
-use super::kernels::{COUNTING, Kernels, MASKING, QUESTION, SELECTION, THREADS, WORDS};
+use super::kernels::{Kernels, THREADS};
 use super::runtime::Gpu;
+use super::sources;
 use crate::models::grid::GRID;
 use crate::models::mac::control::{ACTS, GATES, SUPERLATIVE};
 use crate::models::mac::read::{HISTORY_SCALE, LOGIT_SCALE};
 use crate::models::mac::{Mac, UNSELECTED};
-
-const MEMORIES: &str = include_str!("../../shaders/shared/memories.wgsl");
 
 pub fn kernels(gpu: &Gpu, model: &Mac) -> Kernels {
     let config = &model.config;
@@ -26,28 +25,19 @@ pub fn kernels(gpu: &Gpu, model: &Mac) -> Kernels {
     let mut kernels =
         Kernels::starting_with_lstm(gpu, (config, &model.question), header(model), &lengths);
     kernels.add(
-        "mac_control",
-        &[QUESTION, WORDS, MASKING, include_str!("../../shaders/mac_control.wgsl")],
+        &sources::MAC_CONTROL,
         &["question", "states", "summary", "word_attention", "controls", "choices", "masks"],
         config.steps,
     );
-    let [read, write] = [
-        ("mac_read", include_str!("../../shaders/mac_read.wgsl"), config.read.next_power_of_two()),
-        ("mac_write", include_str!("../../shaders/mac_write.wgsl"), THREADS),
-    ]
-    .map(|(name, source, threads)| kernels.compile(name, &[SELECTION, MEMORIES, source], threads));
+    let read = kernels.compile(&sources::MAC_READ, config.read.next_power_of_two());
+    let write = kernels.compile(&sources::MAC_WRITE, THREADS);
     for step in (0..config.steps).map(Some) {
         let buffers = ["cells", "memories", "masks", "controls", "maps", "scores"];
         kernels.dispatch(&read, &buffers, step, GRID.cells());
         let buffers = ["cells", "memories", "masks", "choices", "scores", "maps", "counts"];
         kernels.dispatch(&write, &buffers, step, 1);
     }
-    kernels.add(
-        "mac_output",
-        &[COUNTING, include_str!("../../shaders/mac_output.wgsl")],
-        &["memories", "summary", "counts", "answer_logits"],
-        1,
-    );
+    kernels.add(&sources::MAC_OUTPUT, &["memories", "summary", "counts", "answer_logits"], 1);
     kernels
 }
 

@@ -14,11 +14,12 @@ mod phrases;
 mod reasoner;
 mod runtime;
 mod snmn;
+pub mod sources;
 
 pub use self::encoder::GpuEncoder;
 pub use self::generator::GpuGenerator;
+#[cfg(feature = "web")]
+pub use self::kernels::Constants;
 pub use self::lg_nmn::GpuLgNmn;
 pub use self::reasoner::GpuReasoner;
 pub use self::runtime::Gpu;
-
-const ACTIVATIONS: &str = include_str!("../../shaders/shared/activations.wgsl");

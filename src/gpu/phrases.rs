@@ -1,12 +1,10 @@
 //! Dispatches of shaders/phrases.wgsl. Its twin is `models::phrases`.
 
 use super::header::Header;
-use super::kernels::{Kernels, QUESTION};
+use super::kernels::Kernels;
+use super::sources::PHRASES;
 use crate::input::sentence::MAX_WORDS;
 use crate::models::phrases::{LAYERS, PhraseEncoder, REACH};
-
-/// For the kernels that read the result.
-pub const PHRASE_STATES: &str = include_str!("../../shaders/shared/phrase_states.wgsl");
 
 /// Returns the buffers that the encoder needs.
 pub fn describe(header: &mut Header, model: &PhraseEncoder) -> [(&'static str, usize); 2] {
@@ -24,8 +22,7 @@ pub fn describe(header: &mut Header, model: &PhraseEncoder) -> [(&'static str, u
 }
 
 pub fn dispatch(kernels: &mut Kernels) {
-    let pipeline =
-        kernels.compile("phrases", &[QUESTION, include_str!("../../shaders/phrases.wgsl")], 128);
+    let pipeline = kernels.compile(&PHRASES, 128);
     for layer in 0..LAYERS {
         kernels.dispatch(&pipeline, &["question", "states"], Some(layer), MAX_WORDS);
     }

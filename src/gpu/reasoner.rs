@@ -9,6 +9,7 @@ use super::kernels::{self, Kernels};
 use super::runtime::{Buffer, Dispatch, Gpu};
 use super::{capsules, mac, snmn};
 use crate::input::vocabulary::Token;
+use crate::models::forcing::Forced;
 use crate::models::grid::{FEATURES, GRID};
 use crate::models::reasoner::{Activations, Reasoner};
 use crate::models::vision::Seen;
@@ -59,6 +60,11 @@ impl GpuReasoner {
         })
     }
 
+    #[cfg(feature = "web")]
+    pub fn constants(&self) -> &super::Constants {
+        &self.per_question.constants
+    }
+
     pub async fn see(&self, grid: &[f32]) -> Result<Seen> {
         let inputs = [(&self.grid, cast_slice(grid))];
         let Some(routing) = &self.routing else {
@@ -75,8 +81,10 @@ impl GpuReasoner {
         seen: &[f32],
         shares: &[f32],
         tokens: &[Token],
+        forced: Option<&Forced>,
     ) -> Result<Activations> {
-        let (question, cells) = (kernels::question_buffer(tokens), [seen, shares].concat());
+        let question = kernels::question_buffer(tokens);
+        let cells = kernels::cells_buffer(seen, shares, forced);
         let inputs = [("question", cast_slice(&question)), ("cells", cast_slice(&cells))];
         let outputs = ["choices", "word_attention", "masks", "maps", "answer_logits"];
         let [choices, mut word_attention, mut capsule_masks, maps, answer_logits] =

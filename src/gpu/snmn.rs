@@ -1,8 +1,9 @@
 //! What SNMN does with a question, as five dispatches. Its twin is `models::snmn`.
 
 use super::header::Header;
-use super::kernels::{COUNTING, Kernels, MASKING, QUESTION, SELECTION, WORDS};
+use super::kernels::Kernels;
 use super::runtime::Gpu;
+use super::sources;
 use crate::models::grid::GRID;
 use crate::models::snmn::stack::SLOTS;
 use crate::models::snmn::{Kind, LENSES, MODULES, Snmn, modules};
@@ -21,26 +22,14 @@ pub fn kernels(gpu: &Gpu, model: &Snmn) -> Kernels {
     let mut kernels =
         Kernels::starting_with_lstm(gpu, (config, &model.question), header(model), &lengths);
     kernels.add(
-        "controller",
-        &[QUESTION, WORDS, include_str!("../../shaders/controller.wgsl")],
+        &sources::CONTROLLER,
         &["question", "states", "summary", "choices", "word_attention", "queries"],
         1,
     );
+    kernels.add(&sources::LENSES, &["queries", "masks", "probes"], queries * LENSES);
+    kernels.add(&sources::STACK_MACHINE, &["cells", "choices", "queries", "probes", "maps"], 1);
     kernels.add(
-        "lenses",
-        &[MASKING, include_str!("../../shaders/lenses.wgsl")],
-        &["queries", "masks", "probes"],
-        queries * LENSES,
-    );
-    kernels.add(
-        "stack_machine",
-        &[SELECTION, include_str!("../../shaders/stack_machine.wgsl")],
-        &["cells", "choices", "queries", "probes", "maps"],
-        1,
-    );
-    kernels.add(
-        "conclude",
-        &[SELECTION, COUNTING, include_str!("../../shaders/conclude.wgsl")],
+        &sources::CONCLUDE,
         &["cells", "choices", "queries", "probes", "maps", "summary", "answer_logits"],
         1,
     );

@@ -30,6 +30,13 @@ impl BoxScore {
         }
     }
 
+    /// Precision and recall in percent. Each is a dash if there is nothing to take a share of.
+    pub fn percentages(self) -> [String; 2] {
+        [self.predicted, self.expected].map(|whole| {
+            (100 * self.matched).checked_div(whole).map_or("–".to_owned(), |n| format!("{n}%"))
+        })
+    }
+
     /// The share of all boxes, predicted and true, that have a match.
     pub fn f1(self) -> f32 {
         2.0 * self.matched as f32 / (self.predicted + self.expected).max(1) as f32

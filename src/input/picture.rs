@@ -3,8 +3,10 @@
 use std::io::Cursor;
 
 use anyhow::{Result, anyhow, ensure};
-use image::imageops::{FilterType, resize};
-use image::{DynamicImage, ImageDecoder, ImageError, ImageReader, Rgb, RgbImage, Rgba};
+use image::imageops::{FilterType, resize, thumbnail};
+use image::{
+    DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Rgb, RgbImage, Rgba,
+};
 
 pub const INPUT_WIDTH: u32 = 240;
 pub const INPUT_HEIGHT: u32 = 160;
@@ -45,6 +47,30 @@ impl Picture {
         self.0.dimensions().into()
     }
 
+    /// As a PNG file, shrunk by a whole factor until no side is over `longest`.
+    pub(crate) fn png(&self, longest: u32) -> Vec<u8> {
+        let [width, height] = self.size();
+        let shrink = width.max(height).div_ceil(longest);
+        let small = thumbnail(&self.0, width.div_ceil(shrink), height.div_ceil(shrink));
+        let mut png = Cursor::new(Vec::new());
+        small.write_to(&mut png, ImageFormat::Png).expect("a PNG can be written to memory");
+        png.into_inner()
+    }
+
+    /// With these parts painted the floor's gray.
+    #[cfg(feature = "web")]
+    pub(crate) fn covered(&self, covers: &[crate::Bounds]) -> Self {
+        let (mut image, [columns, rows]) = (self.0.clone(), self.size());
+        for &crate::Bounds([x, y, width, height]) in covers {
+            for row in y..y.saturating_add(height).min(rows) {
+                for column in x..x.saturating_add(width).min(columns) {
+                    image[(column, row)] = Rgb([FLOOR_GRAY as u8; 3]);
+                }
+            }
+        }
+        Self(image)
+    }
+
     /// `[INPUT_HEIGHT, INPUT_WIDTH, 3]`. An image that is not 3:2 is stretched.
     pub(crate) fn encoder_input(&self) -> Vec<f32> {
         let small = resize(&self.0, INPUT_WIDTH, INPUT_HEIGHT, FilterType::Triangle);
@@ -72,7 +98,7 @@ fn flatten(image: DynamicImage) -> RgbImage {
 
 #[cfg(test)]
 mod tests {
-    use image::{ImageFormat, RgbaImage};
+    use image::RgbaImage;
 
     use super::*;
 

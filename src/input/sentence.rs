@@ -24,12 +24,12 @@ pub enum Task {
 }
 
 impl Task {
-    #[cfg(feature = "web")]
+    #[cfg(any(test, feature = "web"))]
     pub(crate) fn name(self) -> &'static str {
         ["answer", "refer"][self as usize]
     }
 
-    #[cfg(feature = "web")]
+    #[cfg(any(test, feature = "web"))]
     pub(crate) fn from_name(name: &str) -> Option<Self> {
         [Self::Answer, Self::Refer].into_iter().find(|task| task.name() == name)
     }

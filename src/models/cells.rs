@@ -6,6 +6,7 @@
 use burn::prelude::*;
 use burn::tensor::activation::sigmoid;
 
+use super::forcing::Forced;
 use super::layers::tensor;
 
 /// A count is coded as "more than ½?", "more than 1½?" and so on, and its logarithm.
@@ -24,6 +25,8 @@ pub struct Cells {
     /// `[I, 1, N]`: how much each cell counts for. The cells of one object share a count of one, and
     /// in training a few sampled empty cells stand for them all.
     pub shares: Tensor<3>,
+    /// Only ever set for one question on one image.
+    pub forced: Option<Forced>,
 }
 
 /// What a map selects.
@@ -36,7 +39,7 @@ pub struct Selection {
 
 impl Cells {
     pub fn new(features: Tensor<3>, shares: Tensor<3>) -> Self {
-        Self { squares: features.clone().square().swap_dims(1, 2), features, shares }
+        Self { squares: features.clone().square().swap_dims(1, 2), features, shares, forced: None }
     }
 
     /// From one image's `[N, D]` and `[N]`, on the CPU.
@@ -50,6 +53,12 @@ impl Cells {
 
     pub fn dims(&self) -> [usize; 3] {
         self.features.dims()
+    }
+
+    /// The map that an experiment puts in place of this step's own.
+    pub fn forced_map(&self, step: usize) -> Option<Tensor<3>> {
+        let forced = self.forced.as_ref().filter(|forced| forced.step == step)?;
+        Some(forced.logits([1, 1, self.dims()[1]]))
     }
 
     pub fn select(&self, map: Tensor<3>) -> Selection {

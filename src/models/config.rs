@@ -35,7 +35,6 @@ impl Model {
         ["snmn-caps", "snmn", "mac-caps", "mac", "lg-cosatt", "lg-bisatt", "iep"][self as usize]
     }
 
-    #[cfg(feature = "web")]
     pub fn title(self) -> &'static str {
         ["SNMN-Caps", "SNMN", "MAC-Caps", "MAC", "LG-NMN (CoSAtt)", "LG-NMN (BiSAtt)", "IEP"]
             [self as usize]

@@ -4,6 +4,7 @@ pub mod capsules;
 pub mod cells;
 pub mod config;
 pub mod encoder;
+pub mod forcing;
 pub mod generator;
 pub mod grid;
 pub mod layers;

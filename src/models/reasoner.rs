@@ -6,6 +6,7 @@ use burn::prelude::*;
 use super::capsules::Iteration;
 use super::cells::Cells;
 use super::config::{Config, Model};
+use super::forcing::Forced;
 use super::grid::{FEATURES, GRID};
 use super::layers::{Initializer, tensor, values};
 use super::mac::Mac;
@@ -82,8 +83,14 @@ impl Reasoner {
         Seen { cells: values(cells), routing: Iteration::record(routing) }
     }
 
-    pub fn reason(&self, seen: &[f32], shares: &[f32], tokens: &[Token]) -> Activations {
-        let cells = Cells::of_image(seen, shares);
+    pub fn reason(
+        &self,
+        seen: &[f32],
+        shares: &[f32],
+        tokens: &[Token],
+        forced: Option<&Forced>,
+    ) -> Activations {
+        let cells = Cells { forced: forced.cloned(), ..Cells::of_image(seen, shares) };
         match self {
             Self::Snmn(snmn) => snmn.activations(&cells, tokens),
             Self::Mac(mac) => mac.activations(&cells, tokens),

@@ -17,7 +17,7 @@ pub struct Vision {
 }
 
 /// What either backend hands back for one image.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Seen {
     /// `[GRID.cells(), D]`
     pub cells: Vec<f32>,

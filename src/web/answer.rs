@@ -3,8 +3,10 @@
 use leptos::prelude::*;
 
 use super::outcome::Reply;
-use super::state::{BoxMethod, Page, percent};
-use crate::grounding::score::BoxScore;
+use super::state::Page;
+use super::widgets::percent;
+use crate::classroom::experiment::Experiment;
+use crate::classroom::layout::BoxMethod;
 use crate::input::sentence::Task;
 use crate::trace::Warning;
 use crate::truth::Truth;
@@ -27,14 +29,34 @@ pub fn AnswerCard(page: Page) -> impl IntoView {
         <div class="card answer result" aria-live="polite">
             {verdict(page, 0)}
             {move || is_comparing.get().then(|| verdict(page, 1))}
+            {move || experiment_note(page)}
             {warnings}
         </div>
     }
 }
 
+fn experiment_note(page: Page) -> Option<impl IntoView> {
+    let outcome = page.outcome.get().filter(|outcome| outcome.has_experiment())?;
+    let [before, after] = [0, 1].map(|place| &outcome.replies[place].trace);
+    let finding = if before.answer != after.answer {
+        "The answer changed."
+    } else if before.mask != after.mask {
+        "It finds other objects."
+    } else {
+        "The answer stayed the same."
+    };
+    let undo = move |_| page.experiment(|experiment| *experiment = Experiment::default());
+    Some(view! {
+        <p class="row finding" data-testid="finding">
+            <span>{outcome.setup.experiment.summary(&before.words)} " " <strong>{finding}</strong></span>
+            <button on:click=undo>"End the experiment"</button>
+        </p>
+    })
+}
+
 fn warning_note(page: Page, warning: Warning) -> impl IntoView {
-    let offers_a_way_out =
-        warning.kind == "not-a-question" && !page.lineup.get_untracked().model.runs_programs();
+    let offers_a_way_out = warning.kind == "not-a-question"
+        && !page.setup.read_untracked().lineup.model.runs_programs();
     let way_out = offers_a_way_out.then(|| {
         view! { " " <button on:click=move |_| page.choose_a_model_that_refers()>"Use LG-NMN"</button> }
     });
@@ -47,7 +69,7 @@ fn verdict(page: Page, place: usize) -> impl IntoView {
     let answered_question = move || {
         page.outcome_for_image()
             .filter(|_| !page.busy.get())
-            .map(|outcome| outcome.inquiry.text.clone())
+            .map(|outcome| outcome.setup.question.clone())
     };
     let heading = move || match (reply(), page.busy.get()) {
         (None, true) => "Loading the network…".to_owned(),
@@ -55,14 +77,15 @@ fn verdict(page: Page, place: usize) -> impl IntoView {
         (Some(reply), _) if reply.trace.task == Task::Refer => format!("{} finds", reply.title),
         (Some(reply), _) => format!("{} answers", reply.title),
     };
-    let truth = move || Some(against_truth(&*reply()?, page.box_method.get()));
+    let truth = move || Some(against_truth(&*reply()?, page.box_method()));
     // Two replies often share one reading, which then stands once, under the second.
     let reading = move || {
         let outcome = page.outcome.get()?;
-        let of = |place: usize| Some(outcome.replies.get(place)?.truth.as_ref()?.reading.clone());
+        let of =
+            |place: usize| Some(outcome.replies.get(place)?.truth.executed.as_ref()?.0.clone());
         let reading = of(place).filter(|_| of(place) != of(place + 1))?;
         Some(
-            view! { <p class="reading" data-testid="reading">"Read for the ground truth as " <code>{reading}</code></p> },
+            view! { <details class="reading"><summary>"How the question was read, for the truth"</summary><code data-testid="reading">{reading}</code></details> },
         )
     };
 
@@ -97,13 +120,16 @@ fn likeliest(reply: &Reply) -> impl IntoView + use<> {
 }
 
 fn against_truth(reply: &Reply, method: BoxMethod) -> impl IntoView + use<> {
-    let score = BoxScore::of(
-        &reply.boxes(reply.last_step(), method),
-        reply.true_boxes().unwrap_or_default(),
-    );
-    let (matched, most) = (score.matched, score.predicted.max(score.expected));
-    let (class, text) = match reply.truth.as_ref().map(|truth| &truth.truth) {
-        None => ("truth", "No ground truth here: judge by eye".to_owned()),
+    let score = reply.score(reply.last_step(), method);
+    let (matched, most) = score.map_or((0, 0), |s| (s.matched, s.predicted.max(s.expected)));
+    let (class, text) = match reply.truth.executed.as_ref().map(|(_, truth)| truth) {
+        None if score.is_some() => {
+            ("truth", format!("Boxes that match yours: {matched} of {most}"))
+        }
+        None => (
+            "truth",
+            "No ground truth here: judge by eye, or add it under “Boxes and truth”".to_owned(),
+        ),
         Some(Truth::Doubtful(reason)) => {
             ("truth", format!("No ground truth, as the reading is doubtful: {reason}"))
         }

@@ -1,99 +1,90 @@
-//! The page's frame: its parts, and what it listens for everywhere.
+//! The page's frame: which parts it has, and where they stand.
 
-use leptos::ev;
 use leptos::prelude::*;
-use wasm_bindgen::JsCast;
-use web_sys::{DataTransfer, HtmlInputElement, HtmlSelectElement};
+use leptos::task::spawn_local;
 
 use super::answer::AnswerCard;
 use super::capsules::CapsuleView;
-use super::choices::{BoxChoice, ModelChoice};
-use super::link::Link;
+use super::editor::Editor;
+use super::footer::Footer;
+use super::header::Header;
+use super::hood::Hood;
+use super::lessons::{LessonMenu, LessonPanel};
 use super::question::QuestionForm;
-use super::stage::{Gallery, Stage};
-use super::state::{Page, Request};
+use super::share::ShareMenu;
+use super::stage::Stage;
+use super::state::Page;
 use super::step_detail::StepDetail;
 use super::steps::StepStrip;
-use super::under_the_hood::{BackendSwitch, UnderTheHood};
-use super::{link, session};
+use super::tools::Tools;
+use super::{address, errands, listeners, session};
+use crate::classroom::layout::{Choice, Depth, Part};
 
 #[component]
 pub fn App() -> impl IntoView {
-    let link = Link::read();
-    let (page, requests) = Page::new(&link);
-    leptos::task::spawn_local(session::run(page, link, requests));
-    let is_dragging = accept_dropped_and_pasted_images(page);
-    step_with_arrow_keys(page);
-    Effect::new(move || {
-        if page.outcome.read().is_some() {
-            let step = page.step.get();
-            link::write(
-                "step",
-                (step != page.last_step()).then(|| (step + 1).to_string()).as_deref(),
-            );
-        }
-    });
+    let (page, requests, errands) = Page::new();
+    let editor = Editor::new(page);
+    address::follow(page);
+    spawn_local(session::run(page, requests));
+    spawn_local(errands::run(page, errands));
+    listeners::keys(page, editor);
+    let is_dragging = listeners::dropped_and_pasted_files(page);
 
+    let classes = move || {
+        page.frame.with(|frame| format!("app {} {}", frame.mode.name(), frame.theme.name()))
+    };
     let notice =
         move || page.notice.get().map(|text| view! { <p class="notice" role="alert">{text}</p> });
 
     view! {
-        <header>
-            <h1>"Reason" <span>"scope"</span></h1>
-            <p>"Watch a neural network reason"</p>
-            <ModelChoice page />
-            <BackendSwitch page />
-        </header>
-        <main class:dragging=is_dragging class:busy=page.busy class:comparing=move || page.is_comparing()>
-            <section class="picture" aria-label="Image">
-                <Stage page />
-                <Gallery page />
-                <BoxChoice page />
-            </section>
-            <section class="dialogue" aria-label="Ask and answer">
-                <QuestionForm page />
-                {notice}
-                <AnswerCard page />
-                <StepDetail page />
-            </section>
-            <StepStrip page />
-            <CapsuleView page />
-        </main>
-        <UnderTheHood page />
+        <div class=classes>
+            <Header page />
+            <div class="columns">
+                <LessonPanel page />
+                <main class:dragging=is_dragging class:busy=page.busy class:comparing=move || page.is_comparing()>
+                    <div class="result-grid">
+                        <section class="picture" aria-label="Image">
+                            <Stage page editor />
+                            <Tools page editor />
+                        </section>
+                        <section class="dialogue" aria-label="Dialogue">
+                            <QuestionForm page />
+                            {notice}
+                            <AnswerCard page />
+                            <StepDetail page />
+                        </section>
+                        <StepStrip page />
+                        <Depths page />
+                    </div>
+                </main>
+            </div>
+            <Footer page />
+            <LessonMenu page />
+            <ShareMenu page />
+        </div>
     }
 }
 
-/// Returns whether a file is being dragged over the page.
-fn accept_dropped_and_pasted_images(page: Page) -> RwSignal<bool> {
-    let is_dragging = RwSignal::new(false);
-    let accept = move |event: &ev::Event, transfer: Option<DataTransfer>| {
-        is_dragging.set(false);
-        if let Some(file) = transfer.and_then(|transfer| transfer.files()?.get(0)) {
-            event.prevent_default();
-            page.request(Request::Upload(file));
-        }
-    };
-    window_event_listener(ev::dragover, move |event| {
-        event.prevent_default();
-        is_dragging.set(true);
-    });
-    window_event_listener(ev::dragleave, move |_| is_dragging.set(false));
-    window_event_listener(ev::drop, move |event| accept(&event, event.data_transfer()));
-    window_event_listener(ev::paste, move |event| accept(&event, event.clipboard_data()));
-    is_dragging
-}
-
-fn step_with_arrow_keys(page: Page) {
-    window_event_listener(ev::keydown, move |event| {
-        let is_typing = event.target().is_some_and(|target| {
-            target.has_type::<HtmlInputElement>() || target.has_type::<HtmlSelectElement>()
-        });
-        let by = match event.key().as_str() {
-            _ if is_typing || event.alt_key() || event.meta_key() => return,
-            "ArrowLeft" => -1,
-            "ArrowRight" => 1,
-            _ => return,
+/// What a newcomer can do without, behind one click.
+#[component]
+fn Depths(page: Page) -> impl IntoView {
+    let open = Memo::new(move |_| page.focus.get().depth);
+    let buttons = Depth::ALL[1..].iter().map(|&(depth, _, title)| {
+        let toggle = move |_| {
+            let depth = if open.get() == depth { Depth::Closed } else { depth };
+            page.focus.update(|focus| focus.depth = depth);
         };
-        page.move_by(by);
+        view! { <button aria-expanded=move || (open.get() == depth).to_string() on:click=toggle>{title}</button> }
     });
+    let panel = move || match open.get() {
+        Depth::Closed => ().into_any(),
+        Depth::Capsules => view! { <CapsuleView page /> }.into_any(),
+        Depth::Hood => view! { <Hood page /> }.into_any(),
+    };
+    view! {
+        <section id="depths" aria-label="In depth" hidden=move || page.hides(Part::Depth)>
+            <div class="tabs">{buttons.collect_view()}</div>
+            {panel}
+        </section>
+    }
 }

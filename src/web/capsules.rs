@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 
-use super::outcome::{Outcome, Reply};
+use super::outcome::Reply;
 use super::state::Page;
 use crate::models::capsules::ITERATIONS;
 use crate::models::grid::GRID;
@@ -23,8 +23,13 @@ const VISUAL_ROW: f32 = 140.0;
 pub fn CapsuleView(page: Page) -> impl IntoView {
     move || {
         let outcome = page.outcome.get()?;
-        let replies = outcome.replies.iter().filter(|reply| !reply.sight.seen.routing.is_empty());
-        Some(replies.map(|reply| section(page, &outcome, reply)).collect_view())
+        let mut replies = Vec::from_iter(outcome.replies.iter().filter(|r| r.model.has_capsules()));
+        // Routing depends on the image alone, so only a cover changes it.
+        if outcome.has_experiment() && outcome.setup.experiment.covers.is_empty() {
+            replies.truncate(1);
+        }
+        let none = replies.is_empty().then(|| view! { <p class="card">"This model has no capsules. SNMN-Caps and MAC-Caps do."</p> });
+        Some((replies.into_iter().map(|reply| section(page, reply)).collect_view(), none))
     }
 }
 
@@ -36,15 +41,10 @@ struct Routing<'a> {
     activations: &'a [f32],
 }
 
-fn type_count(reply: &Reply) -> usize {
-    // A table has C + 1 rows of C.
-    (reply.sight.seen.routing.len() / (GRID.cells() * ITERATIONS)).isqrt()
-}
-
 fn routing(reply: &Reply, cell: usize, iteration: usize) -> Routing<'_> {
     let table =
         row(&reply.sight.seen.routing, cell * ITERATIONS + iteration, GRID.cells() * ITERATIONS);
-    let (assigned, activations) = table.split_at(type_count(reply).pow(2));
+    let (assigned, activations) = table.split_at(reply.sight.capsule_types().pow(2));
     Routing { assigned, activations }
 }
 
@@ -52,10 +52,11 @@ fn brightness(activation: f32) -> f32 {
     ((activation - FAINTEST) / (BRIGHTEST - FAINTEST)).clamp(0.0, 1.0)
 }
 
-fn section(page: Page, outcome: &Outcome, reply: &Arc<Reply>) -> impl IntoView + use<> {
-    let (title, types) = (reply.model.title(), type_count(reply));
+fn section(page: Page, reply: &Arc<Reply>) -> AnyView {
+    let (title, types, url) = (reply.title, reply.sight.capsule_types(), reply.image.url());
     let reply = StoredValue::new(Arc::clone(reply));
-    let step = move || page.step.get().min(reply.read_value().last_step());
+    let shown = Memo::new(move |_| page.step().min(reply.read_value().last_step()));
+    let step = move || shown.get();
     let iteration = RwSignal::new(ITERATIONS - 1);
     // A clicked cell holds for the step that it was clicked at. Otherwise the view follows attention.
     let clicked = RwSignal::new(None);
@@ -73,12 +74,21 @@ fn section(page: Page, outcome: &Outcome, reply: &Arc<Reply>) -> impl IntoView +
         clicked.set(Some((step(), row * GRID.columns + column)));
     };
 
+    let coordinate = move |name: &'static str, stride: usize, count: usize| {
+        let now = move || cell.get() / stride % count;
+        let choose = move |event| {
+            let wanted = event_target_value(&event).parse().unwrap_or(1).clamp(1, count) - 1;
+            clicked.set(Some((step(), cell.get() - now() * stride + wanted * stride)));
+        };
+        view! { <label>{name} <input type="number" min=1 max=count prop:value=move || now() + 1 on:change=choose /></label> }
+    };
+
     let capsule = |kind: usize| {
         let weight = move || reply.read_value().step(step()).capsule_mask.get(kind).copied();
         view! {
             <li data-testid="capsule">
                 <span class="frame" on:click=click>
-                    <img src=outcome.image.url.clone() alt="" />
+                    <img src=url.clone() alt="" />
                     <svg viewBox=format!("0 0 {} {}", GRID.columns, GRID.rows) preserveAspectRatio="none" aria-hidden="true">
                         <g>{move || activation_map(&reply.read_value(), kind, iteration.get())}</g>
                         <rect class="chosen" x=move || cell.get() % GRID.columns y=move || cell.get() / GRID.columns width=1 height=1 />
@@ -112,7 +122,7 @@ fn section(page: Page, outcome: &Outcome, reply: &Arc<Reply>) -> impl IntoView +
     view! {
         <section class="card capsule-view result" aria-label=format!("Capsules of {title}")>
             <div>
-                <h2>{format!("Inside {title}’s capsules")}</h2>
+                <h2>{format!("{title}: where each type is active")}</h2>
                 <p>{format!("Every cell holds {types} types of capsule. Each map is brightest where its type is most active. ")} {about_mask}</p>
                 <ol>{(0..types).map(capsule).collect_view()}</ol>
             </div>
@@ -123,10 +133,12 @@ fn section(page: Page, outcome: &Outcome, reply: &Arc<Reply>) -> impl IntoView +
                     "evenly, then moves to where other votes agree with its own. Click a map to choose a cell, "
                     "or an iteration to see the maps after it."
                 </p>
+                <div class="row">{coordinate("Row", GRID.columns, GRID.rows)} {coordinate("Column", 1, GRID.columns)}</div>
                 <div class="routing">{(0..ITERATIONS).map(round).collect_view()}</div>
             </div>
         </section>
     }
+    .into_any()
 }
 
 /// The colours span this type's own range, unless it hardly varies.

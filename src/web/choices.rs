@@ -4,8 +4,10 @@ use std::ops::RangeInclusive;
 
 use leptos::prelude::*;
 
-use super::link;
-use super::state::{BoxMethod, Lineup, Page};
+use super::address;
+use super::state::Page;
+use crate::classroom::layout::{BoxMethod, Part};
+use crate::classroom::setup::Lineup;
 use crate::grounding::threshold::Thresholding;
 use crate::models::config::Model;
 
@@ -14,22 +16,21 @@ pub fn ModelChoice(page: Page) -> impl IntoView {
     let chosen = |event: leptos::ev::Event| Model::from_name(&event_target_value(&event)).ok();
     let options = move |current: fn(Lineup) -> Option<Model>| {
         Model::ALL.map(|model| {
-            let is_current = move || current(page.lineup.get()) == Some(model);
+            let is_current = move || current(page.lineup()) == Some(model);
             view! { <option value=model.name() prop:selected=is_current>{model.title()}</option> }
         })
     };
     let choose_first =
-        move |event| page.choose(page.lineup.get().led_by(chosen(event).unwrap_or_default()));
-    let choose_second =
-        move |event| page.choose(Lineup { versus: chosen(event), ..page.lineup.get() });
+        move |event| page.choose(page.lineup().led_by(chosen(event).unwrap_or_default()));
+    let choose_second = move |event| page.choose(Lineup { versus: chosen(event), ..page.lineup() });
 
     view! {
-        <div class="models">
+        <div class="models" hidden=move || page.hides(Part::Models)>
             <label for="model">"Model"</label>
             <select id="model" on:change=choose_first>{options(|lineup| Some(lineup.model))}</select>
             <label for="versus">"Compare with"</label>
             <select id="versus" on:change=choose_second>
-                <option value="" prop:selected=move || page.lineup.get().versus.is_none()>"None"</option>
+                <option value="" prop:selected=move || page.lineup().versus.is_none()>"None"</option>
                 {options(|lineup| lineup.versus)}
             </select>
         </div>
@@ -38,36 +39,33 @@ pub fn ModelChoice(page: Page) -> impl IntoView {
 
 #[component]
 pub fn BoxChoice(page: Page) -> impl IntoView {
-    let method = page.box_method;
     let button = move |is_thresholded: bool, name: &'static str, about: &'static str| {
         let choose = move |_| {
-            method.set(BoxMethod { is_thresholded, ..Default::default() });
-            link::write_box_method(method.get());
+            page.focus.write().box_method = BoxMethod { is_thresholded, ..Default::default() };
+            address::record(page);
         };
-        let is_pressed = move || (method.get().is_thresholded == is_thresholded).to_string();
+        let is_pressed = move || (page.box_method().is_thresholded == is_thresholded).to_string();
         view! { <button aria-pressed=is_pressed title=about on:click=choose>{name}</button> }
     };
-    // The address is written once a drag ends, since browsers limit how often it may change.
     let slider = move |name: &'static str,
                        (range, step): (RangeInclusive<f32>, f32),
                        get: fn(Thresholding) -> f32,
                        set: fn(&mut BoxMethod, Option<f32>)| {
         // Until it is moved, two models may each have a value of their own.
         let values = move || {
-            let BoxMethod { alpha, threshold, .. } = method.get();
+            let BoxMethod { alpha, threshold, .. } = page.box_method();
             let value = |model| get(Thresholding::new(model, alpha, threshold)).to_string();
-            let mut values: Vec<_> = page.lineup.get().models().into_iter().map(value).collect();
+            let mut values: Vec<_> = page.lineup().models().into_iter().map(value).collect();
             values.dedup();
             values
         };
         let slide = move |event| {
-            method.update(|method| {
-                method.is_thresholded = true;
-                set(method, event_target_value(&event).parse().ok());
-            })
+            let method = &mut page.focus.write().box_method;
+            method.is_thresholded = true;
+            set(method, event_target_value(&event).parse().ok());
         };
         view! {
-            <label class:idle=move || !method.get().is_thresholded>
+            <label class:idle=move || !page.box_method().is_thresholded>
                 {name}
                 <input
                     type="range"
@@ -77,7 +75,7 @@ pub fn BoxChoice(page: Page) -> impl IntoView {
                     step=step
                     prop:value=move || values().swap_remove(0)
                     on:input=slide
-                    on:change=move |_| link::write_box_method(method.get())
+                    on:change=move |_| address::record(page)
                 />
                 <span>{move || values().join(" and ")}</span>
             </label>
@@ -85,7 +83,7 @@ pub fn BoxChoice(page: Page) -> impl IntoView {
     };
 
     view! {
-        <div class="box-choice">
+        <div class="row box-choice">
             <div class="switch" role="group" aria-label="How attention becomes boxes">
                 {button(false, "Snap to objects", "Ours: box each object that the encoder found and the step selects")}
                 {button(true, "Paper’s boxes", "Khan et al.: enlarge the attention, threshold it, and box each region")}

@@ -19,9 +19,7 @@ pub fn guidance_view(
 
     // Small objects come last, so that they stay within reach in front of large ones.
     let mut targets: Vec<_> = objects.iter().copied().enumerate().collect();
-    targets.sort_by_key(|(_, Bounds([.., width, height]))| {
-        std::cmp::Reverse(u64::from(*width) * u64::from(*height))
-    });
+    targets.sort_by_key(|(_, bounds)| std::cmp::Reverse(bounds.area()));
     let targets = targets.into_iter().map(|(object, Bounds([x, y, width, height]))| {
         view! {
             <rect
@@ -38,15 +36,15 @@ pub fn guidance_view(
     let is_guided = !kernel.is_empty();
     let drawing = move || {
         let site = chosen.get().filter(|&site| site < kernel.len())?;
-        let [x, y] = middle(objects[site]);
+        let [x, y] = objects[site].middle().to_array();
         let others =
             || objects.iter().zip(&kernel[site]).enumerate().filter(|(other, _)| *other != site);
         let rays = others().map(|(_, (&other, &weight))| {
-            let ([u, v], thickness) = (middle(other), unit * (0.4 + 5.0 * weight));
+            let ([u, v], thickness) = (other.middle().to_array(), unit * (0.4 + 5.0 * weight));
             view! { <line x1=x y1=y x2=u y2=v stroke-width=thickness opacity=0.25 + 0.75 * weight /> }
         });
         let labels = others().map(|(_, (&other, &weight))| {
-            let [u, v] = middle(other);
+            let [u, v] = other.middle().to_array();
             view! { <text x=u y=v font-size=13.0 * unit stroke-width=3.5 * unit>{format!("{weight:.2}")}</text> }
         });
         Some(view! {
@@ -59,8 +57,4 @@ pub fn guidance_view(
         })
     };
     is_guided.then(|| view! { <svg class="guidance" viewBox=format!("0 0 {width} {height}")>{drawing} {targets.collect_view()}</svg> })
-}
-
-fn middle(Bounds([x, y, width, height]): Bounds) -> [f32; 2] {
-    [x as f32 + width as f32 / 2.0, y as f32 + height as f32 / 2.0]
 }

@@ -1,31 +1,45 @@
-//! Pictures in and out of the browser.
+//! Pixels on their way to the screen.
 
-use std::io::Cursor;
+use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
-use gloo_file::{Blob, File, ObjectUrl};
-use image::ImageFormat;
-use image::imageops::thumbnail;
+use gloo_file::Blob;
+use web_sys::Url;
 
 use crate::input::picture::Picture;
 
-const MAX_PREVIEW_SIDE: u32 = 1440;
+const LONGEST_SIDE: u32 = 1440;
 
-pub async fn read(file: web_sys::File) -> Result<Picture> {
-    let file = File::from(file);
-    let bytes = gloo_file::futures::read_as_bytes(&file).await.map_err(|error| anyhow!("{error}"));
-    bytes
-        .and_then(|bytes| Picture::decode(&bytes))
-        .with_context(|| format!("cannot read “{}”", file.name()))
+/// A picture with an address for its decoded pixels, so that the page shows just what the model
+/// was given.
+#[derive(Clone)]
+pub struct Image {
+    pub picture: Arc<Picture>,
+    url: Arc<BlobUrl>,
 }
 
-/// An address for the decoded pixels, so that the page shows just what the model was given.
-/// It stops working when its last clone is dropped.
-pub fn preview(picture: &Picture) -> ObjectUrl {
-    let [width, height] = picture.size();
-    let shrink = width.max(height).div_ceil(MAX_PREVIEW_SIDE);
-    let small = thumbnail(&picture.0, width.div_ceil(shrink), height.div_ceil(shrink));
-    let mut png = Cursor::new(Vec::new());
-    small.write_to(&mut png, ImageFormat::Png).expect("a PNG can be written to memory");
-    Blob::new_with_options(png.get_ref().as_slice(), Some("image/png")).into()
+impl Image {
+    pub fn new(picture: Arc<Picture>) -> Self {
+        Self { url: BlobUrl::new(&picture.png(LONGEST_SIDE), "image/png").into(), picture }
+    }
+
+    /// It stops working when the image's last clone is dropped.
+    pub fn url(&self) -> String {
+        self.url.0.clone()
+    }
+}
+
+/// Unlike gloo's, this one may be kept in a signal.
+pub struct BlobUrl(pub String);
+
+impl BlobUrl {
+    pub fn new(bytes: &[u8], media_type: &str) -> Self {
+        let blob = Blob::new_with_options(bytes, Some(media_type));
+        Self(Url::create_object_url_with_blob(blob.as_ref()).unwrap_or_default())
+    }
+}
+
+impl Drop for BlobUrl {
+    fn drop(&mut self) {
+        Url::revoke_object_url(&self.0).ok();
+    }
 }

@@ -1,26 +1,38 @@
-//! The page. `session` does the work and the other files show it; they meet in `state::Page`.
+//! The page. `session` runs the networks, `errands` reads files, and the other modules show and
+//! change what is on screen. They all meet in `state::Page`.
 
+mod address;
 mod answer;
 mod app;
+mod box_tool;
 mod capsules;
 mod choices;
-mod edits;
-mod gallery;
+mod editor;
+mod errands;
+mod experiments;
+mod export;
+mod facts;
+mod footer;
 mod guidance;
+mod header;
+mod hood;
 mod images;
-mod inquiry;
-mod link;
+mod lessons;
+mod listeners;
 mod networks;
+mod offline;
 mod outcome;
-mod overlay;
 mod program_tree;
 mod question;
+mod replies;
 mod session;
+mod share;
 mod stage;
 mod state;
 mod step_detail;
 mod steps;
-mod under_the_hood;
+mod tools;
+mod widgets;
 
 /// Takes over the document.
 pub fn run_page() {

@@ -26,8 +26,9 @@ impl Networks {
         for name in names {
             if let Entry::Vacant(missing) = self.files.entry(name) {
                 let file = format!("{name}.safetensors");
-                missing
-                    .insert(download(&file).await.with_context(|| format!("cannot load {file}"))?);
+                let bytes = download(&format!("weights/{file}")).await;
+                let weights = bytes.and_then(|bytes| Weights::from_bytes(&bytes));
+                missing.insert(weights.with_context(|| format!("cannot load {file}"))?);
             }
         }
         Ok(())
@@ -38,6 +39,10 @@ impl Networks {
         if self.reader.is_none() && self.fetch([generator::NAME]).await.is_ok() {
             self.reader = Reader::new(&self.files[generator::NAME], None).ok();
         }
+    }
+
+    pub fn fetched(&self) -> Vec<&'static str> {
+        self.files.keys().copied().collect()
     }
 
     pub fn reader(&self) -> Option<&Reader> {
@@ -71,10 +76,12 @@ impl Networks {
     }
 }
 
-async fn download(file: &str) -> Result<Weights> {
+pub async fn download(path: &str) -> Result<Vec<u8>> {
     // Always revalidated, so that new code never meets old weights.
-    let request = gloo_net::http::Request::get(&format!("weights/{file}"));
-    let response = request.cache(web_sys::RequestCache::NoCache).send().await?;
+    let request = gloo_net::http::Request::get(path);
+    let response = request.cache(web_sys::RequestCache::NoCache).send().await;
+    let response =
+        response.ok().context("the server cannot be reached, and it is not kept on this device")?;
     ensure!(response.ok(), "the server answered {} {}", response.status(), response.status_text());
-    Weights::from_bytes(&response.binary().await?)
+    Ok(response.binary().await?)
 }

@@ -2,57 +2,62 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::gallery::GroundTruth;
-use super::inquiry::Inquiry;
-use super::state::{BoxMethod, Image};
-use crate::engine::Sight;
+use super::images::Image;
+use crate::classroom::layout::BoxMethod;
+use crate::classroom::setup::Setup;
+use crate::classroom::subject::GroundTruth;
+use crate::engine::{Anatomy, Engine, Sight};
+use crate::figure::Overlay;
+use crate::grounding::score::BoxScore;
 use crate::grounding::threshold::Heat;
 use crate::models::config::Model;
 use crate::trace::{Step, Trace};
-use crate::truth::Truth;
 use crate::world::bounds::Bounds;
 use crate::world::program::Program;
 
 pub struct Outcome {
-    pub image: Image,
-    pub inquiry: Inquiry,
-    /// The chosen model's, and then its reply to the edited program or that of the model beside it.
+    pub setup: Setup,
+    /// The chosen model's, and then its reply in the experiment or that of the model beside it.
     pub replies: Vec<Arc<Reply>>,
 }
 
 impl Outcome {
-    pub fn is_edited(&self) -> bool {
-        !self.inquiry.edits.is_empty()
+    pub fn has_experiment(&self) -> bool {
+        !self.setup.experiment.is_empty()
     }
 }
 
 pub struct Reply {
     pub model: Model,
     pub title: &'static str,
-    pub trace: Trace,
+    pub image: Image,
     pub sight: Arc<Sight>,
+    pub trace: Trace,
     pub program: Option<Program>,
-    /// None unless the scene is known.
-    pub truth: Option<GroundTruth>,
+    pub truth: GroundTruth,
+    pub anatomy: Anatomy,
     /// Each step's enlarged attention, kept so that the sliders need only threshold it.
     heats: Vec<OnceLock<Heat>>,
 }
 
 impl Reply {
     pub fn new(
-        model: Model,
+        engine: &Engine,
+        (image, sight): (Image, Arc<Sight>),
         trace: Trace,
-        sight: Arc<Sight>,
         program: Option<Program>,
-        truth: Option<GroundTruth>,
     ) -> Self {
-        let heats = trace.steps.iter().map(|_| OnceLock::new()).collect();
-        Self { heats, model, title: model.title(), trace, sight, program, truth }
-    }
-
-    pub fn true_boxes(&self) -> Option<&[Bounds]> {
-        let known = self.truth.as_ref().filter(|truth| matches!(truth.truth, Truth::Known { .. }));
-        known.map(|truth| &truth.boxes[..])
+        Self {
+            model: engine.model,
+            title: engine.model.title(),
+            heats: trace.steps.iter().map(|_| OnceLock::new()).collect(),
+            truth: GroundTruth::default(),
+            anatomy: engine.anatomy(),
+            image,
+            sight,
+            trace,
+            program,
+        }
     }
 
     pub fn last_step(&self) -> usize {
@@ -74,5 +79,39 @@ impl Reply {
             None if index == self.last_step() => self.trace.boxes.clone(),
             None => self.step(index).boxes.clone(),
         }
+    }
+
+    fn true_boxes(&self, index: usize) -> Option<&[Bounds]> {
+        self.truth.boxes.as_deref().filter(|_| self.trace.is_about_evidence(index))
+    }
+
+    pub fn score(&self, index: usize, method: BoxMethod) -> Option<BoxScore> {
+        Some(BoxScore::of(&self.boxes(index, method), self.true_boxes(index)?))
+    }
+
+    /// An `<svg>` to lay over the image. `id` must be unique in the page.
+    pub fn overlay(&self, id: &str, index: usize, method: BoxMethod) -> String {
+        let size @ [width, height] = self.sight.view.size;
+        let overlay = Overlay {
+            size,
+            step: self.step(index),
+            thresholding: method.thresholding(self.model),
+            mask: self.trace.mask.as_ref().filter(|_| index >= self.last_step()),
+            predicted: &self.boxes(index, method),
+            truth: self.true_boxes(index).unwrap_or_default(),
+        };
+        format!(
+            r#"<svg viewBox="0 0 {width} {height}" aria-hidden="true">{}</svg>"#,
+            overlay.svg(id)
+        )
+    }
+
+    /// As `ask --json` would print it, with these boxes.
+    pub fn trace_with(&self, method: BoxMethod) -> Trace {
+        let mut trace = self.trace.clone();
+        if let Some(thresholding) = method.thresholding(self.model) {
+            thresholding.redraw_boxes(&mut trace, self.sight.view.size);
+        }
+        trace
     }
 }

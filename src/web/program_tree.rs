@@ -4,12 +4,10 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 
-use super::edits::Edit;
 use super::outcome::Outcome;
-use super::overlay::overlay;
 use super::state::{Page, Request};
-use super::steps::words;
-use crate::world::attributes::Attribute;
+use super::steps::step_button;
+use crate::classroom::experiment::Edit;
 
 pub fn program_tree(page: Page, outcome: &Arc<Outcome>, place: usize) -> impl IntoView + use<> {
     let reply = &outcome.replies[place];
@@ -34,64 +32,38 @@ fn branch(page: Page, outcome: &Arc<Outcome>, place: usize, end: usize) -> AnyVi
 }
 
 fn module(page: Page, outcome: &Arc<Outcome>, place: usize, node: usize) -> impl IntoView + use<> {
-    let (reply, url) = (&outcome.replies[place], outcome.image.url.clone());
-    let (step, shown) = (reply.step(node), Arc::clone(reply));
-    let marks =
-        move || overlay(&format!("step-{place}-{node}"), &shown, node, page.box_method.get());
+    let (reply, step) = (&outcome.replies[place], outcome.replies[place].step(node));
 
-    // Edits go to the chosen model's program, and once there are some, to its edited twin.
-    let is_editable = place == usize::from(outcome.is_edited());
+    // Edits go to the chosen model's program, and in an experiment to its twin.
+    let is_editable = place == usize::from(outcome.has_experiment());
     let alternatives = reply.program.iter().flat_map(|program| program.alternatives(node));
     let arguments: Vec<String> = alternatives.map(|function| function.argument_text()).collect();
     let argument = if is_editable && arguments.len() > 1 {
         let options = arguments.into_iter().map(|argument| {
-            view! { <option selected=argument == step.argument>{argument.clone()}</option> }
+            view! { <option prop:selected=argument == step.argument>{argument.clone()}</option> }
         });
         let edit = move |event| {
-            page.request(Request::Edit(Edit { node, argument: event_target_value(&event) }))
+            page.experiment(|experiment| {
+                experiment.edits.retain(|earlier| earlier.node != node);
+                experiment.edits.push(Edit { node, argument: event_target_value(&event) });
+            })
         };
         let name = format!("Argument of step {}", node + 1);
-        view! { <select aria-label=name on:change=edit>{options.collect_view()}</select> }
+        view! { <select id=format!("argument-{node}") aria-label=name on:change=edit>{options.collect_view()}</select> }
             .into_any()
     } else {
         view! { <span class="argument">{step.argument.clone()}</span> }.into_any()
     };
-    let differs = outcome.is_edited()
-        && outcome.replies[0].step(node).argument != outcome.replies[1].step(node).argument;
+    let is_edited = outcome.setup.experiment.edits.iter().any(|edit| edit.node == node);
 
-    view! {
-        <li class:edited=differs>
-            <button
-                data-testid="step"
-                aria-current=move || (page.step.get() == node).then_some("step")
-                on:click=move |_| page.go_to_step(node)
-            >
-                <span class="module"><b>{node + 1}</b> {short_name(&step.module)}</span>
-                <span class="frame"><img src=url alt="" /> {marks}</span>
-                {words(&reply.trace.words, step, true)}
-            </button>
-            {argument}
-        </li>
-    }
+    view! { <li class:edited=is_edited>{step_button(page, reply, [place, node], ().into_any())} {argument}</li> }
 }
 
-/// A function's name without what its argument already says: "filter", "ordinal", "less than".
-pub fn short_name(function: &str) -> String {
-    let parts = function.split('_').filter(|part| Attribute::ALL.iter().all(|a| a.name() != *part));
-    Vec::from_iter(parts).join(" ").replace("filter ", "")
-}
-
-/// Ways to make and to undo a contrast pair.
-pub fn contrast_buttons(page: Page) -> impl IntoView {
-    move || {
-        let outcome = page.outcome.get().filter(|outcome| outcome.replies[0].program.is_some())?;
-        Some(match outcome.is_edited() {
-            true => view! { <button on:click=move |_| page.request(Request::UndoEdits)>"Undo edits"</button> }.into_any(),
-            false => {
-                let about = "Finds one argument whose change alters the result, and shows both results";
-                let find = move |_| page.request(Request::FindContrast);
-                view! { <button title=about on:click=find>"Show a contrast"</button> }.into_any()
-            }
-        })
-    }
+pub fn contrast_button(page: Page) -> impl IntoView {
+    let is_hidden = move || {
+        page.outcome.get().is_none_or(|o| o.replies[0].program.is_none() || o.has_experiment())
+    };
+    let about = "Finds one argument whose change alters the result, and shows both results";
+    let find = move |_| page.request(Request::FindContrast);
+    view! { <button hidden=is_hidden title=about on:click=find>"Show a contrast"</button> }
 }

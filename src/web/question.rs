@@ -2,67 +2,48 @@
 
 use leptos::prelude::*;
 
-use super::gallery;
-use super::link::Source;
-use super::state::{Page, Request};
+use super::state::Page;
+use crate::classroom::layout::Part;
 use crate::input::sentence::Task;
-
-/// These make sense about any image.
-const GENERAL_QUESTIONS: [&str; 4] = [
-    "How many things are there?",
-    "What color is the leftmost object?",
-    "Are there more cubes than spheres?",
-    "How many shiny things are not cylinders?",
-];
 
 const GENERAL_EXPRESSIONS: [&str; 2] =
     ["the second metal thing from the left", "everything the same shape as the rightmost thing"];
 
 #[component]
 pub fn QuestionForm(page: Page) -> impl IntoView {
+    let task = move || page.setup.read().task;
     let submit = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
-        page.request(Request::Ask(page.draft.get(), page.task.get()));
+        page.ask(page.draft.get(), task());
     };
     let overrule = move |event| {
         let task = Task::from_name(&event_target_value(&event));
-        page.task.set(task);
         if task == Some(Task::Refer) {
             page.choose_a_model_that_refers();
         }
-        page.request(Request::Ask(page.draft.get(), task));
+        page.ask(page.draft.get(), task);
     };
     let guess = move || match Task::of(&page.draft.read()) {
         Task::Answer => "Automatic: a question",
         Task::Refer => "Automatic: an expression",
     };
-    let is_set_to = move |task: Option<Task>| move || page.task.get() == task;
+    let is_set_to = move |wanted: Option<Task>| move || task() == wanted;
     let suggestion = move |question: &'static str| {
-        let choose = move |_| {
-            page.suggest(question.to_owned());
-            page.request(Request::Ask(question.to_owned(), None));
-        };
-        let is_current = move || {
-            page.outcome_for_image().is_some_and(|outcome| outcome.inquiry.text == question)
-        };
+        let choose = move |_| page.ask(question.to_owned(), None);
+        let is_current = move || page.setup.read().question == question;
         view! { <button class="chip" class:current=is_current on:click=choose>{question}</button> }
     };
-    let suggestions = move || {
-        let questions = match page.image.get().map(|image| image.source) {
-            Some(Source::Gallery(index)) => {
-                gallery::questions(index).map(|q| q.question.as_str()).collect()
-            }
-            _ => GENERAL_QUESTIONS.to_vec(),
-        };
-        let expressions =
-            GENERAL_EXPRESSIONS.into_iter().filter(|_| page.lineup.get().model.runs_programs());
-        questions.into_iter().chain(expressions).map(suggestion).collect_view()
-    };
+    let can_refer = move || page.lineup().model.runs_programs();
+    let suggestions = Memo::new(move |_| {
+        let expressions = GENERAL_EXPRESSIONS.into_iter().filter(|_| can_refer());
+        Vec::from_iter(page.setup.read().subject.suggestions().into_iter().chain(expressions))
+    });
+    let is_hidden = move || page.hides(Part::Question);
 
     view! {
-        <form on:submit=submit>
+        <form hidden=is_hidden on:submit=submit>
             <label for="question">"Question"</label>
-            <select aria-label="Read as" on:change=overrule>
+            <select aria-label="Read as" hidden=move || !can_refer() && task().is_none() on:change=overrule>
                 <option value="" prop:selected=is_set_to(None)>{guess}</option>
                 <option value="answer" prop:selected=is_set_to(Some(Task::Answer))>"Always a question"</option>
                 <option value="refer" prop:selected=is_set_to(Some(Task::Refer))>"Always an expression"</option>
@@ -76,6 +57,6 @@ pub fn QuestionForm(page: Page) -> impl IntoView {
             />
             <button type="submit" class="primary">"Ask"</button>
         </form>
-        <div class="suggestions" role="group" aria-label="Suggestions">{suggestions}</div>
+        <div class="suggestions" role="group" aria-label="Suggestions" hidden=is_hidden>{move || suggestions.get().into_iter().map(suggestion).collect_view()}</div>
     }
 }

@@ -1,47 +1,70 @@
-//! The large image, and the ways to change it.
+//! The large image, with whatever is drawn on it.
 
 use leptos::prelude::*;
-use web_sys::HtmlInputElement;
 
+use super::box_tool::{BoxLayer, Purpose};
+use super::editor::{Editor, Handles, Preview};
 use super::guidance::guidance_view;
-use super::link::Source;
-use super::overlay::overlay;
-use super::session::first_question;
-use super::state::{Page, Request};
-use super::{gallery, images};
+use super::state::Page;
+use crate::classroom::layout::Tool;
+use crate::classroom::subject::{Given, Subject};
 
-const THUMBNAIL_WIDTH: u32 = 132;
+/// What the pointer does on the first image.
+#[derive(Clone, Copy, PartialEq)]
+enum Pointer {
+    Explores,
+    MovesObjects,
+    Draws(Purpose),
+}
 
 #[component]
-pub fn Stage(page: Page) -> impl IntoView {
-    let description = Memo::new(move |_| match page.image.get().map(|image| image.source) {
-        Some(Source::Gallery(index)) => gallery::description(index),
-        _ => "Your image".to_owned(),
+pub fn Stage(page: Page, editor: Editor) -> impl IntoView {
+    let pointer = Memo::new(move |_| match (page.focus.get().tool, &page.setup.read().subject) {
+        (Tool::Editor, Subject::Gallery(_) | Subject::Made(_)) => Pointer::MovesObjects,
+        (Tool::Experiment, _) => Pointer::Draws(Purpose::Cover),
+        (Tool::Boxes, Subject::Upload(_, Given::Boxes(_))) => Pointer::Draws(Purpose::Truth),
+        _ => Pointer::Explores,
     });
-    // `place` is 0 for the chosen model and 1 for the one beside it.
+    let layer = move || match pointer.get() {
+        Pointer::Explores => ().into_any(),
+        Pointer::MovesObjects => view! { <Preview page /> <Handles editor /> }.into_any(),
+        Pointer::Draws(purpose) => view! { <BoxLayer page purpose /> }.into_any(),
+    };
+    let description = Memo::new(move |_| page.setup.read().subject.description());
+
+    // `place` is 0 for the chosen model and 1 for the reply beside it.
     let frame = move |place: usize| {
+        let reply = move || page.outcome_for_image()?.replies.get(place).cloned();
+        let url = Memo::new(move |_| {
+            reply().map(|reply| reply.image.url()).or_else(|| Some(page.image.get()?.1.url()))
+        });
         let chosen = RwSignal::new(None);
-        let image =
-            move || page.image.get().map(|image| view! { <img src=image.url alt=description /> });
         let marks = move || {
-            let outcome = page.outcome_for_image()?;
-            let reply = outcome.replies.get(place)?;
-            let (step, method) = (page.step.get(), page.box_method.get());
-            let marks = overlay(&format!("stage-{place}"), reply, step, method);
+            let (reply, step) = (reply()?, page.step());
+            let overlay = reply.overlay(&format!("stage-{place}"), step, page.box_method());
+            let is_free = place == 1 || pointer.get() == Pointer::Explores;
+            let guidance = is_free.then(|| guidance_view(&reply, step, chosen));
             let tag = format!("{}, step {}", reply.title, step.min(reply.last_step()) + 1);
             Some(
-                view! { {marks} {guidance_view(reply, step, chosen)} <span class="tag">{tag}</span> },
+                view! { <span class="marks" inner_html=overlay></span> {guidance} <span class="tag">{tag}</span> },
             )
         };
-        view! { <div class="frame">{image} {marks}</div> }
+        view! {
+            <div class="frame">
+                {move || url.get().map(|url| view! { <img src=url alt=description draggable="false" /> })}
+                {marks}
+                {(place == 0).then_some(layer)}
+            </div>
+        }
     };
     let is_comparing = Memo::new(move |_| page.is_comparing());
     let shows_truth = move || {
-        page.outcome_for_image()
-            .is_some_and(|o| o.replies.iter().any(|reply| reply.true_boxes().is_some()))
+        page.outcome
+            .get()
+            .is_some_and(|o| o.replies.iter().any(|reply| reply.truth.boxes.is_some()))
     };
     let box_name =
-        move || if page.box_method.get().is_thresholded { "Paper’s boxes" } else { "Its boxes" };
+        move || if page.box_method().is_thresholded { "Paper’s boxes" } else { "Its boxes" };
 
     view! {
         <figure class="stage">
@@ -50,47 +73,8 @@ pub fn Stage(page: Page) -> impl IntoView {
             <figcaption>
                 <span class="key cell">"Where it looks"</span>
                 <span class="key predicted">{box_name}</span>
-                <span class="key true" class:absent=move || !shows_truth()>"True evidence"</span>
+                <span class="key true" hidden=move || !shows_truth()>"True boxes"</span>
             </figcaption>
         </figure>
-    }
-}
-
-#[component]
-pub fn Gallery(page: Page) -> impl IntoView {
-    let thumbnail = move |index: usize| {
-        let preview = images::preview(&gallery::picture(index, THUMBNAIL_WIDTH));
-        let url = preview.to_string();
-        StoredValue::new_local(preview);
-        let is_current =
-            move || page.image.get().is_some_and(|image| image.source == Source::Gallery(index));
-        let choose = move |_| {
-            page.suggest(first_question(index));
-            page.request(Request::ShowScene(index));
-        };
-        view! {
-            <button aria-pressed=move || is_current().to_string() on:click=choose>
-                <img src=url alt=format!("Scene {}", index + 1) />
-            </button>
-        }
-    };
-    let upload = move |event: leptos::ev::Event| {
-        let input = event_target::<HtmlInputElement>(&event);
-        if let Some(file) = input.files().and_then(|files| files.get(0)) {
-            page.request(Request::Upload(file));
-        }
-        // So that choosing the same file again counts as a change.
-        input.set_value("");
-    };
-
-    view! {
-        <div class="gallery" role="group" aria-label="Choose an image">
-            {(0..gallery::len()).map(thumbnail).collect_view()}
-            <label class="upload" title="Your image stays on this device">
-                <input type="file" accept="image/*" on:change=upload />
-                <strong>"Upload"</strong>
-                <small>"or drop, or paste"</small>
-            </label>
-        </div>
     }
 }

@@ -1,71 +1,32 @@
-//! What the page shows, as signals, and the requests that change it.
+//! What the page shows, as signals, and the ways to change it.
 
 use std::sync::Arc;
 
+use anyhow::Result;
 use futures_channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use leptos::prelude::*;
 
-use super::edits::Edit;
-use super::link::{Link, Source};
+use super::address::Trail;
+use super::errands::Errand;
+use super::images::Image;
 use super::outcome::Outcome;
-use crate::engine::{Backend, Differences};
-use crate::grounding::threshold::Thresholding;
+use crate::classroom::experiment::Experiment;
+use crate::classroom::layout::{BoxMethod, Focus, Frame, Mode, Part};
+use crate::classroom::lesson::Lesson;
+use crate::classroom::link::Bookmark;
+use crate::classroom::setup::{Lineup, Setup};
+use crate::classroom::subject::Subject;
+use crate::engine::Differences;
 use crate::input::sentence::Task;
 use crate::models::config::Model;
 
+/// For the session. Each ends with an answer to the set-up as it then stands.
 pub enum Request {
-    ShowScene(usize),
-    Upload(web_sys::File),
-    /// A sentence, and how to read it if the visitor has said.
-    Ask(String, Option<Task>),
-    Edit(Edit),
+    Answer,
     FindContrast,
-    UndoEdits,
-    Compare(Lineup),
-    Use(Backend),
+    /// On the backend that the frame names.
+    Restart,
     CheckShaders,
-}
-
-#[derive(Clone, PartialEq)]
-pub struct Image {
-    pub source: Source,
-    pub url: String,
-    pub size: [u32; 2],
-}
-
-/// The model to ask, and another to show beside it.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct Lineup {
-    pub model: Model,
-    pub versus: Option<Model>,
-}
-
-impl Lineup {
-    pub fn models(self) -> Vec<Model> {
-        [self.model].into_iter().chain(self.versus).collect()
-    }
-
-    /// Choosing the model that stands second swaps the two.
-    pub fn led_by(self, model: Model) -> Self {
-        Self {
-            model,
-            versus: self.versus.map(|second| if second == model { self.model } else { second }),
-        }
-    }
-}
-
-/// How attention becomes boxes. A slider that has not been moved leaves each model the paper's value.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct BoxMethod {
-    pub is_thresholded: bool,
-    pub alpha: Option<f32>,
-    pub threshold: Option<f32>,
-}
-
-impl BoxMethod {
-    pub fn thresholding(self, model: Model) -> Option<Thresholding> {
-        self.is_thresholded.then(|| Thresholding::new(model, self.alpha, self.threshold))
-    }
 }
 
 #[derive(Clone, PartialEq)]
@@ -82,75 +43,134 @@ pub enum Runner {
 
 #[derive(Clone, Copy)]
 pub struct Page {
-    requests: StoredValue<UnboundedSender<Request>, LocalStorage>,
-    /// Whether any request is still unanswered.
-    pub busy: RwSignal<bool>,
-    pub image: RwSignal<Option<Image>>,
+    requests: StoredValue<UnboundedSender<Request>>,
+    errands: StoredValue<UnboundedSender<Errand>, LocalStorage>,
+    pub trail: StoredValue<Trail>,
+
+    /// What the visitor wants to see. It changes at once, and the outcome follows.
+    pub setup: RwSignal<Setup>,
+    pub focus: RwSignal<Focus>,
+    pub frame: RwSignal<Frame>,
+    pub lesson: RwSignal<Option<(Bookmark, Arc<Lesson>)>>,
     /// What stands in the question box.
     pub draft: RwSignal<String>,
-    /// How to read it, if the visitor has said.
-    pub task: RwSignal<Option<Task>>,
-    pub lineup: RwSignal<Lineup>,
-    pub box_method: RwSignal<BoxMethod>,
+    pub playing: RwSignal<bool>,
+
+    /// The networks wait while a drag goes on, and until every errand is done.
+    is_held: StoredValue<bool>,
+    pub errands_left: StoredValue<usize>,
+    /// Whether any request is still unanswered.
+    pub busy: RwSignal<bool>,
+    pub image: RwSignal<Option<(Subject, Image)>>,
     /// The last good result. No error ever clears it.
     pub outcome: RwSignal<Option<Arc<Outcome>>>,
-    /// The step on show, from 0.
-    pub step: RwSignal<usize>,
-    pub playing: RwSignal<bool>,
     pub runner: RwSignal<Runner>,
+    /// The names of the weights that have been used.
+    pub fetched: RwSignal<Vec<&'static str>>,
     /// What went wrong with the last requests.
     pub notice: RwSignal<Option<String>>,
     pub shader_check: RwSignal<Option<(Model, Differences)>>,
 }
 
 impl Page {
-    pub fn new(link: &Link) -> (Self, UnboundedReceiver<Request>) {
-        let (sender, receiver) = unbounded();
+    pub fn new() -> (Self, UnboundedReceiver<Request>, UnboundedReceiver<Errand>) {
+        let (requests, errands) = (unbounded(), unbounded());
         let page = Self {
-            requests: StoredValue::new_local(sender),
-            busy: RwSignal::new(true),
-            image: RwSignal::default(),
+            requests: StoredValue::new(requests.0),
+            errands: StoredValue::new_local(errands.0),
+            trail: StoredValue::default(),
+            setup: RwSignal::default(),
+            focus: RwSignal::default(),
+            frame: RwSignal::default(),
+            lesson: RwSignal::default(),
             draft: RwSignal::default(),
-            task: RwSignal::new(link.task),
-            lineup: RwSignal::new(link.lineup),
-            box_method: RwSignal::new(link.box_method),
-            outcome: RwSignal::default(),
-            step: RwSignal::default(),
             playing: RwSignal::default(),
+            is_held: StoredValue::default(),
+            errands_left: StoredValue::default(),
+            busy: RwSignal::default(),
+            image: RwSignal::default(),
+            outcome: RwSignal::default(),
             runner: RwSignal::new(Runner::Loading),
+            fetched: RwSignal::default(),
             notice: RwSignal::default(),
             shader_check: RwSignal::default(),
         };
-        (page, receiver)
+        (page, requests.1, errands.1)
     }
 
     pub fn request(self, request: Request) {
         if !self.busy.get_untracked() {
             self.notice.set(None);
+            self.busy.set(true);
         }
-        self.busy.set(true);
         self.playing.set(false);
         // The session outlives the page, so this cannot fail.
         self.requests.with_value(|requests| drop(requests.unbounded_send(request)));
     }
 
+    pub fn send_for(self, errand: Errand) {
+        self.errands_left.update_value(|left| *left += 1);
+        self.request(Request::Answer);
+        self.errands.with_value(|errands| drop(errands.unbounded_send(errand)));
+    }
+
+    pub fn hold(self) {
+        self.is_held.set_value(true);
+    }
+
+    pub fn release(self) {
+        if self.is_held.get_value() {
+            self.is_held.set_value(false);
+            self.request(Request::Answer);
+        }
+    }
+
+    pub fn is_settled(self) -> bool {
+        !self.is_held.get_value() && self.errands_left.get_value() == 0
+    }
+
+    /// An error leaves the set-up as it was, and is shown.
+    pub fn try_change(self, change: impl FnOnce(&mut Setup) -> Result<()>) {
+        let mut setup = self.setup.get_untracked();
+        self.request(Request::Answer);
+        match change(&mut setup) {
+            Ok(()) => self.setup.set(setup),
+            Err(error) => self.complain(&error),
+        }
+    }
+
+    pub fn change(self, change: impl FnOnce(&mut Setup)) {
+        self.request(Request::Answer);
+        self.setup.update(change);
+    }
+
+    pub fn experiment(self, change: impl FnOnce(&mut Experiment)) {
+        self.change(|setup| change(&mut setup.experiment));
+    }
+
+    pub fn open(self, setup: Setup, focus: Focus) {
+        self.draft.set(setup.question.clone());
+        self.change(|now| *now = setup);
+        self.focus.set(focus);
+    }
+
+    pub fn ask(self, question: String, task: Option<Task>) {
+        self.draft.set(question.clone());
+        self.try_change(|setup| setup.ask(question, task));
+        self.focus.update(|focus| focus.step = None);
+    }
+
     pub fn choose(self, lineup: Lineup) {
-        self.lineup.set(lineup);
-        self.request(Request::Compare(lineup));
+        self.change(|setup| setup.choose(lineup));
+        self.focus.update(|focus| focus.step = None);
     }
 
     /// Changes to LG-NMN, unless the chosen model can resolve expressions already.
     pub fn choose_a_model_that_refers(self) {
-        let lineup = self.lineup.get_untracked();
+        let lineup = self.setup.read_untracked().lineup;
         if !lineup.model.runs_programs() {
             self.choose(lineup.led_by(Model::LgCosatt));
         }
-    }
-
-    /// Puts a ready-made sentence in the question box.
-    pub fn suggest(self, text: String) {
-        self.draft.set(text);
-        self.task.set(None);
     }
 
     pub fn complain(self, error: &anyhow::Error) {
@@ -161,9 +181,26 @@ impl Page {
         self.notice.set(Some(message));
     }
 
-    /// The outcome, if it is about the image on show.
+    pub fn lineup(self) -> Lineup {
+        self.setup.read().lineup
+    }
+
+    pub fn box_method(self) -> BoxMethod {
+        self.focus.get().box_method
+    }
+
+    pub fn hides(self, part: Part) -> bool {
+        self.frame.with(|frame| frame.mode == Mode::Embed && frame.hidden.contains(&part))
+    }
+
+    /// The outcome, if it is about the image that the visitor has chosen.
     pub fn outcome_for_image(self) -> Option<Arc<Outcome>> {
-        self.outcome.get().filter(|outcome| self.image.read().as_ref() == Some(&outcome.image))
+        let outcome = self.outcome.get()?;
+        outcome.setup.subject.has_pixels_of(&self.setup.read().subject).then_some(outcome)
+    }
+
+    pub fn is_comparing(self) -> bool {
+        self.outcome.get().is_some_and(|outcome| outcome.replies.len() > 1)
     }
 
     pub fn last_step(self) -> usize {
@@ -172,25 +209,23 @@ impl Page {
         self.outcome.get().and_then(last).unwrap_or(0)
     }
 
-    pub fn is_comparing(self) -> bool {
-        self.outcome.get().is_some_and(|outcome| outcome.replies.len() > 1)
+    /// The step on show, from 0.
+    pub fn step(self) -> usize {
+        self.focus.get().step.unwrap_or(usize::MAX).min(self.last_step())
+    }
+
+    pub fn show_step(self, step: usize) {
+        let step = (step < self.last_step()).then_some(step);
+        self.focus.update(|focus| focus.step = step);
     }
 
     /// Shows a step by hand, which stops playback.
     pub fn go_to_step(self, step: usize) {
         self.playing.set(false);
-        self.step.set(step.min(self.last_step()));
+        self.show_step(step);
     }
 
     pub fn move_by(self, steps: isize) {
-        self.go_to_step(self.step.get().saturating_add_signed(steps));
-    }
-}
-
-pub fn percent(share: f32) -> String {
-    match 100.0 * share {
-        ..0.1 => "<0.1%".to_owned(),
-        99.9.. => ">99.9%".to_owned(),
-        percent => format!("{percent:.1}%"),
+        self.go_to_step(self.step().saturating_add_signed(steps));
     }
 }

@@ -2,9 +2,10 @@
 
 use leptos::prelude::*;
 
-use super::program_tree::short_name;
 use super::state::Page;
-use super::steps::{capsule_mask, words};
+use super::steps::{capsule_mask, shaded};
+use super::widgets::once_drawn;
+use crate::classroom::layout::{Depth, Part};
 use crate::models::config::Model;
 use crate::world::program::Function;
 
@@ -16,7 +17,10 @@ const ABOUT_NO_GUIDANCE: &str = "IEP has none: each object heeds all others alik
 #[component]
 pub fn StepDetail(page: Page) -> impl IntoView {
     move || {
-        let (outcome, index) = (page.outcome.get()?, page.step.get());
+        let (outcome, index) = (page.outcome.get()?, page.step());
+        if page.hides(Part::Detail) {
+            return None;
+        }
         let [reply] = &outcome.replies[..] else { return None };
         let step = reply.trace.steps.get(index)?;
         let selected = match step.boxes.len() {
@@ -43,13 +47,21 @@ pub fn StepDetail(page: Page) -> impl IntoView {
                 )
                 }
             };
+        let titles =
+            step.word_attention.iter().map(|w| Some(format!("{:.0}% of the attention", 100.0 * w)));
+        let words = reply.trace.words.iter().zip(step.word_shares()).zip(titles);
+        let open_hood = move |_| {
+            page.focus.write().depth = Depth::Hood;
+            once_drawn("depths".to_owned(), |depths| depths.scroll_into_view());
+        };
         Some(view! {
             <div class="card detail result" data-testid="step-detail">
-                <h2 class="module"><b>{index + 1}</b> {short_name(&step.module)} <em>{step.argument.clone()}</em></h2>
+                <h2 class="module"><b>{index + 1}</b> {step.short_name()} <em>{step.argument.clone()}</em></h2>
+                <button class="link" hidden=page.hides(Part::Depth) on:click=open_hood>"Equations and code"</button>
                 <p>{about} " " {selected}</p>
                 <div>
                     <h3>"Words it reads"</h3>
-                    {words(&reply.trace.words, step, false)}
+                    {shaded(words.map(|((word, share), title)| (word.as_str(), share, title)))}
                 </div>
                 {aside}
             </div>

@@ -6,9 +6,9 @@ use std::time::Duration;
 use leptos::prelude::*;
 
 use super::outcome::{Outcome, Reply};
-use super::overlay::overlay;
-use super::program_tree::{contrast_buttons, program_tree};
+use super::program_tree::{contrast_button, program_tree};
 use super::state::Page;
+use crate::classroom::layout::{Part, Tool};
 use crate::grounding::score::BoxScore;
 use crate::models::reasoner::largest;
 use crate::trace::Step;
@@ -19,8 +19,8 @@ const PLAYBACK_PACE: Duration = Duration::from_millis(1500);
 pub fn StepStrip(page: Page) -> impl IntoView {
     play_when_asked(page);
     let toggle_playback = move |_| {
-        if !page.playing.get() && page.step.get() == page.last_step() {
-            page.step.set(0);
+        if !page.playing.get() && page.step() == page.last_step() {
+            page.show_step(0);
         }
         page.playing.update(|playing| *playing = !*playing);
     };
@@ -40,19 +40,20 @@ pub fn StepStrip(page: Page) -> impl IntoView {
                 first.last_step() + 1,
                 first.trace.steps.len()
             ),
-            _ => "Each model has a row.".to_owned(),
+            _ => "Each run has a row.".to_owned(),
         };
-        let scored = (first.true_boxes().filter(|_| first.program.is_none()))
-            .map_or("", |_| "Each step’s boxes are scored against the answer’s true evidence.");
+        let scored =
+            (first.truth.boxes.as_ref().filter(|_| scores_steps(page) && first.program.is_none()))
+                .map_or("", |_| "Each step’s boxes are scored against the answer’s true boxes.");
         Some(format!("{used} Click a step, or use the arrow keys. {scored}"))
     };
 
     view! {
-        <section class="steps result" aria-label="Reasoning steps">
+        <section class="steps result" aria-label="Reasoning steps" hidden=move || page.hides(Part::Steps)>
             <div class="toolbar">
                 <h2>"How it got there"</h2>
                 <p>{guidance}</p>
-                {contrast_buttons(page)}
+                {contrast_button(page)}
                 <button aria-label="Previous step" on:click=move |_| page.move_by(-1)>"←"</button>
                 <button class="play" on:click=toggle_playback>
                     {move || if page.playing.get() { "Pause" } else { "Play" }}
@@ -64,14 +65,19 @@ pub fn StepStrip(page: Page) -> impl IntoView {
     }
 }
 
+/// Scores would puzzle a newcomer, so they wait for a second reply or for the panel about boxes.
+fn scores_steps(page: Page) -> bool {
+    page.focus.get().tool == Tool::Boxes || page.is_comparing()
+}
+
 fn play_when_asked(page: Page) {
     Effect::new(move || {
-        let (step, last) = (page.step.get(), page.last_step());
+        let (step, last) = (page.step(), page.last_step());
         if !page.playing.get() {
             return;
         }
         let advance = move || {
-            page.step.set((step + 1).min(last));
+            page.show_step((step + 1).min(last));
             page.playing.set(step + 1 < last);
         };
         if let Ok(timer) = set_timeout_with_handle(advance, PLAYBACK_PACE) {
@@ -93,62 +99,66 @@ fn row(page: Page, outcome: &Arc<Outcome>, place: usize) -> impl IntoView + use<
 }
 
 fn card(page: Page, outcome: &Arc<Outcome>, place: usize, index: usize) -> impl IntoView + use<> {
-    let (reply, url) = (&outcome.replies[place], outcome.image.url.clone());
-    let (step, shown) = (reply.step(index), StoredValue::new(Arc::clone(reply)));
-    let marks = move || {
-        overlay(&format!("step-{place}-{index}"), &shown.read_value(), index, page.box_method.get())
-    };
+    let reply = &outcome.replies[place];
+    let scored = Arc::clone(reply);
     let score = move || {
-        let reply = shown.read_value();
-        Some(precision_and_recall(BoxScore::of(
-            &reply.boxes(index, page.box_method.get()),
-            reply.true_boxes()?,
-        )))
+        scored
+            .score(index, page.box_method())
+            .filter(|_| scores_steps(page))
+            .map(precision_and_recall)
     };
+    let extras = view! { {score} {capsule_mask(reply, reply.step(index))} }.into_any();
+    view! { <li>{step_button(page, reply, [place, index], extras)}</li> }
+}
+
+/// A step's name, its image and its words, with `extras` below.
+pub fn step_button(
+    page: Page,
+    reply: &Arc<Reply>,
+    [place, index]: [usize; 2],
+    extras: AnyView,
+) -> impl IntoView + use<> {
+    let (step, shown) = (reply.step(index), Arc::clone(reply));
+    let id = move || format!("step-{place}-{index}");
+    let method = Memo::new(move |_| page.box_method());
+    let read = step.words_read(&reply.trace.words).into_iter();
     view! {
-        <li>
-            <button
-                data-testid="step"
-                aria-current=move || (page.step.get() == index).then_some("step")
-                on:click=move |_| page.go_to_step(index)
-            >
-                <span class="module"><b>{index + 1}</b> {step.module.clone()}</span>
-                <span class="frame"><img src=url alt="" /> {marks}</span>
-                {score}
-                {words(&reply.trace.words, step, true)}
-                {capsule_mask(reply, step)}
-            </button>
-        </li>
+        <button
+            id=id()
+            data-testid="step"
+            aria-current=move || (page.step() == index).then_some("step")
+            on:click=move |_| page.go_to_step(index)
+        >
+            <span class="module"><b>{index + 1}</b> {step.short_name()}</span>
+            <span class="frame">
+                <img src=reply.image.url() alt="" />
+                <span class="marks" inner_html=move || shown.overlay(&id(), index, method.get())></span>
+            </span>
+            {shaded(read.map(|(word, share)| (word, share, None)))}
+            {extras}
+        </button>
     }
 }
 
-fn precision_and_recall(BoxScore { matched, predicted, expected }: BoxScore) -> impl IntoView {
-    let share = |whole: usize| {
-        (100 * matched).checked_div(whole).map_or("–".to_owned(), |n| format!("{n}%"))
-    };
+fn precision_and_recall(score: BoxScore) -> impl IntoView {
+    let (BoxScore { matched, predicted, expected }, [precision, recall]) =
+        (score, score.percentages());
     let about =
-        format!("Boxes at this step: {predicted}. True evidence: {expected}. Matches: {matched}.");
+        format!("Boxes at this step: {predicted}. True boxes: {expected}. Matches: {matched}.");
     view! {
         <span class="grounding" data-testid="grounding" title=about>
-            <span>"Precision " <b>{share(predicted)}</b></span> " "
-            <span>"Recall " <b>{share(expected)}</b></span>
+            <span>"Precision " <b>{precision}</b></span> " "
+            <span>"Recall " <b>{recall}</b></span>
         </span>
     }
 }
 
-/// The question, shaded by attention. `only_read` leaves out the words that get next to none.
-pub fn words(words: &[String], step: &Step, only_read: bool) -> impl IntoView + use<> {
-    let strongest = largest(&step.word_attention).1;
-    let shares = step
-        .word_attention
-        .iter()
-        .map(|weight| (weight, if step.reads_words { weight / strongest } else { 0.0 }));
-    let shown = words.iter().zip(shares).filter(|(_, (_, share))| !only_read || *share > 0.12);
-    let word = |(word, (weight, share)): (&String, (&f32, f32))| {
-        let title = format!("{:.0}% of the attention", 100.0 * weight);
-        view! { <span style=format!("--share: {share}") title=title>{word.clone()}</span> " " }
+/// Each word, how strongly to shade it, and what to say of it under the pointer.
+pub fn shaded<'a>(words: impl Iterator<Item = (&'a str, f32, Option<String>)>) -> AnyView {
+    let word = |(word, share, title): (&str, f32, Option<String>)| {
+        view! { <span style=format!("--share: {share}") title=title>{word.to_owned()}</span> " " }
     };
-    view! { <span class="words">{shown.map(word).collect_view()}</span> }
+    view! { <span class="words">{words.map(word).collect_view()}</span> }.into_any()
 }
 
 pub fn capsule_mask(reply: &Reply, step: &Step) -> impl IntoView + use<> {

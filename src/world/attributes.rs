@@ -96,6 +96,12 @@ impl Value {
     }
 }
 
+/// "large red metal cube"
+#[cfg(any(test, feature = "web"))]
+pub fn full_name(values: [Value; 4]) -> String {
+    values.map(Value::name).join(" ")
+}
+
 /// Some attributes given and the rest left open, as in "red cube". Indexed by [`Attribute`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Description(pub [Option<Value>; 4]);

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 pub struct Bounds(pub [u32; 4]);
 
 impl Bounds {
-    fn area(self) -> u64 {
+    pub(crate) fn area(self) -> u64 {
         u64::from(self.0[2]) * u64::from(self.0[3])
     }
 
@@ -42,6 +42,12 @@ impl Bounds {
             end(self).min(end(other)).saturating_sub(self.0[axis].max(other.0[axis]).into())
         };
         overlap(0) * overlap(1)
+    }
+
+    #[cfg(any(test, feature = "web"))]
+    pub(crate) fn middle(self) -> glam::Vec2 {
+        let [x, y, width, height] = self.0.map(|pixels| pixels as f32);
+        glam::Vec2::new(x + width / 2.0, y + height / 2.0)
     }
 
     /// Intersection over union.

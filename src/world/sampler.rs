@@ -8,10 +8,8 @@ use super::attributes::Attribute;
 use super::camera::Camera;
 use super::random::Random;
 use super::render::{Look, jitter_point, visible_pixels};
-use super::scene::{Direction, Object, Scene};
+use super::scene::{Direction, FLOOR_HALF_WIDTH, Object, Scene};
 
-const FLOOR_HALF_WIDTH: f32 = 3.0;
-const MIN_GAP: f32 = 0.25;
 /// Keeps every "left of" and "behind" clear of doubt.
 const MIN_DIRECTION_OFFSET: f32 = 0.4;
 const MIN_VISIBLE_PIXELS: usize = 200;
@@ -35,7 +33,7 @@ pub fn sample_scene(count: usize, random: &mut Random) -> Scene {
 }
 
 /// False if there was no room.
-fn add_object(scene: &mut Scene, random: &mut Random) -> bool {
+pub fn add_object(scene: &mut Scene, random: &mut Random) -> bool {
     let mut object = Object {
         values: Attribute::ALL.map(|attribute| random.pick(attribute.values())),
         position: Vec2::ZERO,
@@ -55,9 +53,7 @@ fn add_object(scene: &mut Scene, random: &mut Random) -> bool {
 fn are_apart(scene: &Scene, first: &Object, second: &Object) -> bool {
     let offset = first.position - second.position;
     let clear_along = |direction| offset.dot(scene.axis(direction)).abs() >= MIN_DIRECTION_OFFSET;
-    offset.length() - first.radius() - second.radius() >= MIN_GAP
-        && clear_along(Direction::Right)
-        && clear_along(Direction::Behind)
+    first.is_clear_of(second) && clear_along(Direction::Right) && clear_along(Direction::Behind)
 }
 
 #[cfg(test)]

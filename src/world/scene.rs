@@ -1,10 +1,16 @@
 //! Objects on a floor, and the camera and lights that show them. The floor is z = 0, z is up.
 
+use anyhow::{Result, ensure};
 use glam::{Vec2, Vec3A};
 
 use super::attributes::{Attribute, Value};
 use super::camera::Camera;
+use super::executor::Objects;
 use super::render::Look;
+
+/// CLEVR's objects stand within this distance of the middle of the floor, along both axes.
+pub const FLOOR_HALF_WIDTH: f32 = 3.0;
+pub const MIN_GAP: f32 = 0.25;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Object {
@@ -23,6 +29,11 @@ impl Object {
     /// A sphere's or cylinder's radius, and half a cube's edge.
     pub fn radius(&self) -> f32 {
         if self.value(Attribute::Size) == Value::Large { 0.7 } else { 0.35 }
+    }
+
+    /// Whether there is floor between the two.
+    pub fn is_clear_of(&self, other: &Self) -> bool {
+        self.position.distance(other.position) - self.radius() - other.radius() >= MIN_GAP
     }
 
     pub fn center(&self) -> Vec3A {
@@ -64,6 +75,22 @@ impl Scene {
 
     /// An object must be this far along a direction to count as lying in it.
     const RELATION_MARGIN: f32 = 0.2;
+
+    /// For a scene from a file or a link. The renderer can draw whatever passes.
+    pub fn checked(self) -> Result<Self> {
+        const FARTHEST: f32 = 100.0;
+        let limit = Objects::CAPACITY;
+        ensure!(self.objects.len() <= limit, "it has over {limit} objects, which is the limit");
+        ensure!(
+            self.objects.iter().all(|o| o.position.length() <= FARTHEST && o.rotation.is_finite()),
+            "an object stands over {FARTHEST} units from the middle of the floor"
+        );
+        let bevels = [self.look.cube_bevel, self.look.cylinder_bevel];
+        ensure!(bevels.iter().all(|b| (0.0..=1.0).contains(b)), "a bevel is not from 0 to 1");
+        // Only NaN differs from itself.
+        ensure!(self == self.clone(), "its camera or its look is not made of numbers");
+        Ok(self)
+    }
 
     pub fn axis(&self, direction: Direction) -> Vec2 {
         match direction {

@@ -5,7 +5,7 @@ import { describe, it } from "node:test";
 import { answerTo, ask, site } from "./harness.js";
 
 describe("comparing", () => {
-  const open = site({ webgpu: false });
+  const open = site();
   const choose = async (page, label, model) => {
     await page.getByLabel(label, { exact: true }).selectOption(model);
     return answerTo(page);
@@ -22,7 +22,8 @@ describe("comparing", () => {
       assert.equal(new URL(page.url()).searchParams.get("model"), model);
     }
     assert.deepEqual(fetched, ["encoder", "snmn-caps", "mac"]);
-    assert.equal(await page.getByTestId("capsule").count(), 0);
+    await page.getByRole("button", { name: "Inside the capsules" }).click();
+    await page.getByText("This model has no capsules").waitFor();
   });
 
   it("shows two models with their steps aligned, and keeps them in the address", async (test) => {
@@ -51,7 +52,7 @@ describe("comparing", () => {
   });
 
   it("scores each step against the true evidence, where that is known", async (test) => {
-    const page = await open(test);
+    const page = await open(test, { query: "?tool=boxes" });
     await answerTo(page);
     const scores = await page.getByTestId("grounding").allTextContents();
     assert.deepEqual([scores[0], scores[3]], ["Precision 0% Recall 0%", "Precision 100% Recall 100%"]);
@@ -61,7 +62,7 @@ describe("comparing", () => {
   });
 
   it("redraws the paper's boxes as the sliders move, and keeps them in the address", async (test) => {
-    const page = await open(test);
+    const page = await open(test, { query: "?tool=boxes" });
     await answerTo(page);
     const snapped = await boxWidth(page);
     await page.getByRole("slider", { name: "Threshold" }).fill("0.1");
@@ -79,7 +80,7 @@ describe("comparing", () => {
   });
 
   it("shows each capsule type's map and mask weight, and three iterations of routing", async (test) => {
-    const page = await open(test, { query: "?step=1" });
+    const page = await open(test, { query: "?step=1&open=capsules" });
     await answerTo(page);
     const weights = async () => (await page.getByTestId("capsule").locator("> :last-child").allTextContents()).map(parseFloat);
     const lines = (iteration) => page.getByTestId("routing").nth(iteration).locator("line").evaluateAll((all) => all.map((line) => line.getAttribute("stroke-width")));

@@ -12,7 +12,7 @@ import { after, before } from "node:test";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
-const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const SUB_PATH = "/course/demo/";
 const TYPES = {
   ".html": "text/html",
@@ -30,13 +30,17 @@ const WEBGPU_FLAGS = [
   "--use-angle=swiftshader",
 ];
 
-/** Sets up a server and a browser around a suite. Returns a function that opens the page. */
-export function site({ webgpu }) {
+/**
+ * Sets up a server and a browser around a suite. Returns a function that opens the page.
+ * A suite that passes a `host` may change its `folder`, or set it `isDown`, at any time.
+ */
+export function site({ webgpu = false, host = { folder: join(ROOT, "dist") } } = {}) {
   let browser;
   const server = createServer(async (request, response) => {
+    if (host.isDown) return request.destroy();
     const path = new URL(request.url, "http://localhost").pathname;
     const name = path.slice(SUB_PATH.length) || "index.html";
-    const file = path.startsWith(SUB_PATH) && (await readFile(join(ROOT, "dist", name)).catch(() => null));
+    const file = path.startsWith(SUB_PATH) && (await readFile(join(host.folder, name)).catch(() => null));
     response.writeHead(file ? 200 : 404, { "content-type": TYPES[extname(name)] ?? "application/octet-stream" });
     response.end(file || undefined);
   });
@@ -48,20 +52,26 @@ export function site({ webgpu }) {
   after(async () => {
     await browser?.close();
     server.close();
+    server.closeAllConnections();
   });
 
-  /** `prepare` gets the page before it loads. Any script error or panic fails the test. */
-  return async (test, { query = "", prepare } = {}) => {
-    const page = await browser.newPage();
+  /**
+   * `prepare` gets the page before it loads, and `device` holds Playwright's context options.
+   * Any script error, panic or request to another host fails the test.
+   */
+  return async (test, { query = "", prepare, device } = {}) => {
+    const origin = `http://127.0.0.1:${server.address().port}`;
+    const page = await browser.newPage({ serviceWorkers: "block", viewport: { width: 1440, height: 900 }, ...device });
     page.setDefaultTimeout(180_000);
     const errors = [];
     page.on("pageerror", (error) => errors.push(error.message));
+    page.context().on("request", (request) => new URL(request.url()).origin === origin || errors.push(request.url()));
     test.after(async () => {
       await page.close();
       assert.deepEqual(errors, []);
     });
     await prepare?.(page);
-    await page.goto(`http://127.0.0.1:${server.address().port}${SUB_PATH}${query}`);
+    await page.goto(`${origin}${SUB_PATH}${query}`);
     return page;
   };
 }
@@ -82,19 +92,71 @@ export async function upload(page, buffer, name = "scene.png") {
   await page.locator("input[type=file]").first().setInputFiles({ name, mimeType: "image/png", buffer });
 }
 
-/** A PNG of a scene that is in no gallery: a large cube of `color`, between two small gray balls. */
-export function cubeScene(color) {
-  const folder = mkdtempSync(join(tmpdir(), "reasonscope-"));
+export const button = (page, name) => page.getByRole("button", { name, exact: true });
+export const alert = (page) => page.getByRole("alert").textContent();
+export const parameter = (page, name) => new URL(page.url()).searchParams.get(name);
+
+/** Drops files, given as `{name: content}`, on the page. */
+export function drop(page, files) {
+  const send = (files) => {
+    const dataTransfer = new DataTransfer();
+    files.forEach(([name, bytes]) => dataTransfer.items.add(new File([new Uint8Array(bytes)], name)));
+    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+  };
+  return page.evaluate(send, Object.entries(files).map(([name, content]) => [name, [...Buffer.from(content)]]));
+}
+
+/** Where a pixel of a 480 × 320 image is on the screen. */
+export async function onScreen(page, [x, y]) {
+  const frame = page.locator(".stage .frame").first();
+  await frame.scrollIntoViewIfNeeded();
+  const { x: left, y: top, width, height } = await frame.boundingBox();
+  return [left + (x / 480) * width, top + (y / 320) * height];
+}
+
+/** Drags from one pixel of the image to another. `whileHeld` runs before the button is let go. */
+export async function drag(page, from, to, whileHeld) {
+  await page.mouse.move(...(await onScreen(page, from)));
+  await page.mouse.down();
+  await page.mouse.move(...(await onScreen(page, to)), { steps: 4 });
+  await whileHeld?.();
+  await page.mouse.up();
+}
+
+/** The large image's `predicted` or `true` boxes. */
+export function boxes(page, kind, place = 0) {
+  const read = (rects) => rects.map((rect) => ["x", "y", "width", "height"].map((side) => Number(rect.getAttribute(side))));
+  return page.locator(".stage .frame").nth(place).locator(`rect.${kind}`).evaluateAll(read);
+}
+
+/** The bytes of the file that clicking `control` saves. */
+export async function saved(page, control) {
+  const [download] = await Promise.all([page.waitForEvent("download"), control.click()]);
+  return readFile(await download.path());
+}
+
+/** Runs the command line in a fresh folder that holds `files`, and returns the file `result`. */
+export function commandLine(args, files, result) {
+  const cwd = mkdtempSync(join(tmpdir(), "reasonscope-"));
+  Object.entries(files).forEach(([name, content]) => writeFileSync(join(cwd, name), content));
+  execFileSync(join(ROOT, "target/release/reasonscope"), args, { cwd });
+  const bytes = readFileSync(join(cwd, result));
+  rmSync(cwd, { recursive: true });
+  return bytes;
+}
+
+/** A scenes file whose scene is in no gallery: a large cube of `color`, between two small gray balls. */
+export function cubeScenesFile(color) {
   const ball = { size: "small", color: "gray", material: "metal", shape: "sphere" };
   const objects = [
     { size: "large", color, material: "rubber", shape: "cube", rotation: 0.4, "3d_coords": [0, 0, 0.7] },
     { ...ball, "3d_coords": [-1, -2.5, 0.35] },
     { ...ball, "3d_coords": [2.5, 1, 0.35] },
   ];
-  const scenes = join(folder, "scenes.json");
-  writeFileSync(scenes, JSON.stringify({ scenes: [{ image_filename: "scene.png", objects }] }));
-  execFileSync(join(ROOT, "target/release/reasonscope"), ["render", scenes, "--out", folder]);
-  const png = readFileSync(join(folder, "scene.png"));
-  rmSync(folder, { recursive: true });
-  return png;
+  return JSON.stringify({ scenes: [{ image_filename: "scene.png", objects }] });
+}
+
+/** A PNG of that scene. */
+export function cubeScene(color) {
+  return commandLine(["render", "scenes.json", "--out", "."], { "scenes.json": cubeScenesFile(color) }, "scene.png");
 }

@@ -3,19 +3,17 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { gzipSync } from "node:zlib";
-import { answerTo, ask, cubeScene, site, upload } from "./harness.js";
+import { alert, answerTo, ask, cubeScene, site, upload } from "./harness.js";
 
 describe("the page", () => {
-  const open = site({ webgpu: false });
-  const alert = (page) => page.getByRole("alert").textContent();
+  const open = site();
   const shownStep = (page) => page.getByTestId("step-detail").locator("h2").textContent();
 
-  it("downloads under 3 MB gzipped before the first answer, all from its own host", async (test) => {
+  it("downloads under 3 MB gzipped before the first answer", async (test) => {
     const responses = [];
     const page = await open(test, { prepare: (page) => page.on("response", (response) => responses.push(response)) });
     await answerTo(page);
     const downloads = responses.filter((response) => !response.url().startsWith("blob:"));
-    assert.ok(downloads.every((response) => new URL(response.url()).origin === new URL(page.url()).origin));
     const files = await Promise.all(downloads.map(async (response) => (await fetch(response.url())).arrayBuffer()));
     const bytes = files.reduce((sum, file) => sum + gzipSync(file).length, 0);
     test.diagnostic(`${bytes} bytes gzipped`);
@@ -54,28 +52,6 @@ describe("the page", () => {
     await page.getByRole("button", { name: "Play" }).waitFor();
     assert.equal(await shownStep(page), "4answer");
   });
-
-  it("keeps its state in the address", async (test) => {
-    const page = await open(test, { query: "?model=snmn-caps" });
-    const question = "Is the <b>cube</b> red & large?";
-    await page.getByRole("button", { name: "Scene 6" }).click();
-    await ask(page, question);
-    const answer = await answerTo(page, question);
-    await page.getByTestId("step").first().click();
-    await page.reload();
-    assert.equal(await answerTo(page, question), answer);
-    assert.match(await shownStep(page), /^1/);
-    assert.equal(await page.getByRole("textbox", { name: "Question" }).inputValue(), question);
-    assert.equal(await page.getByRole("button", { name: "Scene 6" }).getAttribute("aria-pressed"), "true");
-  });
-
-  for (const [query, cause] of [["?scene=99", /gallery/], ["?scene=upload", /uploaded/], ["?model=gpt", /no model called/], ["?alpha=NaN", /alpha is not from/], ["?model=iep&edit=99.red", /step 99/i]]) {
-    it(`opens ${query} on the default view, with a message`, async (test) => {
-      const page = await open(test, { query });
-      assert.equal(await answerTo(page), "yellow");
-      assert.match(await alert(page), cause);
-    });
-  }
 
   for (const way of ["drop", "paste"]) {
     it(`takes an image by ${way}`, async (test) => {

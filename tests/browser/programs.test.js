@@ -5,7 +5,7 @@ import { describe, it } from "node:test";
 import { answerTo, ask, site } from "./harness.js";
 
 describe("programs", () => {
-  const open = site({ webgpu: false });
+  const open = site();
   const query = "?model=lg-cosatt";
   const other = (page) => page.getByTestId("other-answer");
 
@@ -33,7 +33,7 @@ describe("programs", () => {
     assert.equal(await answerTo(page), "2");
     assert.equal(await other(page).textContent(), "3");
     assert.match(await page.getByTestId("truth").nth(1).textContent(), /Right/);
-    await page.getByRole("button", { name: "Undo edits" }).click();
+    await page.getByRole("button", { name: "End the experiment" }).click();
     await answerTo(page);
     assert.equal(await other(page).count(), 0);
   });
@@ -43,7 +43,7 @@ describe("programs", () => {
     assert.equal(await answerTo(page), "1 object");
     await page.getByRole("button", { name: "Show a contrast" }).click();
     await answerTo(page);
-    const masks = await page.locator(".stage").getByTestId("mask").evaluateAll((paths) => paths.map((path) => path.getAttribute("d")));
+    const masks = await page.locator(".stage .mask").evaluateAll((paths) => paths.map((path) => path.getAttribute("d")));
     assert.ok(masks.length === 2 && masks.every(Boolean) && masks[0] !== masks[1]);
     assert.equal(await page.locator(".tree .edited").count(), 2);
   });

@@ -11,6 +11,7 @@ use crate::gpu::{GpuGenerator, GpuLgNmn};
 use crate::input::sentence::{MAX_WORDS, Sentence, Task};
 use crate::input::vocabulary::{TOKENS, Token};
 use crate::models::cells::selection;
+use crate::models::forcing::Forced;
 use crate::models::generator::parse::first_slot;
 use crate::models::generator::{Decoding, Generator, MAX_MODULES};
 use crate::models::grid::FEATURES;
@@ -45,7 +46,10 @@ pub async fn compare(
         let expressions = (0..3).filter_map(|_| Expression::draw(scene, &mut random));
         cases.extend(expressions.map(|e| (e.wording.text(), e.program)));
         cases.push(("red ".repeat(MAX_WORDS), Program::scene()));
-        for (text, program) in cases {
+        let sites = occupied(&encoding.grid);
+        let forced = Forced::new(1, (0..sites.len() / FEATURES).map(|site| site == 2));
+        for (index, (text, program)) in cases.into_iter().enumerate() {
+            let forced = (index == 0 && !sites.is_empty()).then_some(&forced);
             let (task, tokens) = (Task::of(&text), Sentence::parse(&text)?.tokens(TOKENS));
             // Among 64 equal words, rounding decides which one is read.
             if tokens.len() < MAX_WORDS {
@@ -58,8 +62,10 @@ pub async fn compare(
                     &expected.word_attention,
                 );
             }
-            let expected = engine.execute(&occupied(&encoding.grid), &program, &tokens);
-            let got = gpu_engine.execute(&occupied(&gpu_encoding.grid), &program, &tokens).await?;
+            let expected = engine.execute(&sites, &program, &tokens, forced);
+            let got = gpu_engine
+                .execute(&occupied(&gpu_encoding.grid), &program, &tokens, forced)
+                .await?;
             differences.note(
                 "end to end: selections",
                 &selection(&got.selections),
@@ -148,7 +154,7 @@ async fn engine_kernels(
     let request = Request { image: 0, program: &program, query: tokens };
     let forward = model.forward(&Sites::new(&[&sites], &Device::flex()), &[request]);
 
-    let mut inputs = shaders.inputs(&sites, &program, tokens);
+    let mut inputs = shaders.inputs(&sites, &program, tokens, None);
     let (modules, answer) =
         (shaders.kernels.dispatches.len() - 2, shaders.kernels.dispatches.len() - 1);
     let mut checks = vec![

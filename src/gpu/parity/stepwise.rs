@@ -7,13 +7,14 @@ use burn::tensor::activation::softmax;
 use bytemuck::cast_slice;
 
 use super::{Differences, Sample, SharedChecks};
-use crate::gpu::kernels::{Kernels, question_buffer};
+use crate::gpu::kernels::{Kernels, cells_buffer, question_buffer};
 use crate::gpu::{GpuReasoner, mac, snmn};
 use crate::grounding::objects::find_objects;
 use crate::grounding::spread::{SpreadGrid, spread};
 use crate::input::sentence::{MAX_WORDS, Sentence};
 use crate::input::vocabulary::Token;
 use crate::models::cells::Cells;
+use crate::models::forcing::Forced;
 use crate::models::grid::{Encoding, GRID};
 use crate::models::layers::{tensor, values};
 use crate::models::mac::Mac;
@@ -63,9 +64,9 @@ impl Parity<'_> {
             }
         };
         let encoded = self.reasoner.parts().2.forward(std::slice::from_ref(&tokens));
-        let activations = self.reasoner.reason(&seen, &grid.shares, &tokens);
+        let activations = self.reasoner.reason(&seen, &grid.shares, &tokens, None);
         expected.extend([
-            ("cells", [seen, grid.shares].concat()),
+            ("cells", cells_buffer(&seen, &grid.shares, None)),
             ("states", values(encoded.states)),
             ("summary", values(encoded.summary)),
             ("choices", activations.choices),
@@ -129,11 +130,16 @@ impl Parity<'_> {
             let generated: Vec<_> = (0..6)
                 .map(|_| Question::draw(scene, &Family::MIX, &mut random).wording.text())
                 .collect();
-            for question in generated.into_iter().chain(["cube".into(), "red ".repeat(MAX_WORDS)]) {
+            let questions = generated.into_iter().chain(["cube".into(), "red ".repeat(MAX_WORDS)]);
+            let forced = Forced::new(1, (0..GRID.cells()).map(|cell| cell == 70));
+            for (index, question) in questions.enumerate() {
+                let forced = (index == 0).then_some(&forced);
                 let tokens = Sentence::parse(&question)?.tokens(self.reasoner.config().tokens);
-                let expected = self.reasoner.reason(&seen.cells, &grid.shares, &tokens);
-                let got =
-                    self.gpu_reasoner.reason(&gpu_seen.cells, &gpu_grid.shares, &tokens).await?;
+                let expected = self.reasoner.reason(&seen.cells, &grid.shares, &tokens, forced);
+                let got = self
+                    .gpu_reasoner
+                    .reason(&gpu_seen.cells, &gpu_grid.shares, &tokens, forced)
+                    .await?;
                 self.differences.note(
                     "end to end: modules or gates",
                     &got.choices,

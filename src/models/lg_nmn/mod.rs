@@ -19,6 +19,7 @@ use burn::tensor::activation::{relu, sigmoid};
 
 use super::cells::{COUNT_CODE, count_code};
 use super::config::Model;
+use super::forcing::Forced;
 use super::grid::{CENTER, FEATURES};
 use super::layers::{Initializer, elu, indices, tensor, values};
 use super::weights::Weights;
@@ -154,8 +155,11 @@ impl LgNmn {
                     (None, _) => (window, None),
                 };
             let arguments = arguments.clone().select(0, rows);
-            outputs
-                .record(&call, self.blocks[first.module].forward(maps, arguments, window, gains));
+            let mut maps = self.blocks[first.module].forward(maps, arguments, window, gains);
+            if let Some(forced) = &sites.forced {
+                maps = self.steer(maps, &call, forced);
+            }
+            outputs.record(&call, maps);
         }
 
         let roots = outputs.of((0..nodes.len()).filter(|&node| nodes[node].depth == 0));
@@ -174,8 +178,14 @@ impl LgNmn {
     }
 
     /// One program, on one image's `[sites, FEATURES]`, on the CPU.
-    pub fn execute(&self, sites: &[f32], program: &Program, query: &[Token]) -> Execution {
-        let sites = Sites::new(&[sites], &Device::flex());
+    pub fn execute(
+        &self,
+        sites: &[f32],
+        program: &Program,
+        query: &[Token],
+        forced: Option<&Forced>,
+    ) -> Execution {
+        let sites = Sites { forced: forced.cloned(), ..Sites::new(&[sites], &Device::flex()) };
         let forward = self.forward(&sites, &[Request { image: 0, program, query }]);
         let guides = forward.guides.filter(|_| self.gains.is_none());
         Execution {
@@ -183,6 +193,18 @@ impl LgNmn {
             kernels: guides.map(convolution::guidance_kernel).map(values).unwrap_or_default(),
             answer_logits: values(forward.answer_logits),
         }
+    }
+
+    /// A module hands on features, not a selection. So the forced node's output is moved along the
+    /// probe's direction, the shortest way to where the probe reads the forced logits.
+    fn steer(&self, maps: Tensor<3>, call: &[usize], forced: &Forced) -> Tensor<3> {
+        let is_forced = call.iter().map(|&node| f32::from(node == forced.step)).collect();
+        let is_forced = tensor(is_forced, [call.len(), 1, 1], &maps.device());
+        let wanted = forced.logits([1, maps.dims()[1], 1]) / PROBE_SCALE;
+        let direction = self.probe.weight.val().reshape([1, 1, -1]);
+        let distance =
+            (wanted - self.probe.forward(maps.clone())) / direction.clone().square().sum_dim(2);
+        maps + distance * is_forced * direction
     }
 
     /// `[I, N, FEATURES]` -> `[I, N, D]`

@@ -2,6 +2,7 @@
 
 use burn::prelude::*;
 
+use crate::models::forcing::Forced;
 use crate::models::grid::{FEATURES, PRESENCE};
 use crate::models::layers::tensor;
 
@@ -20,6 +21,8 @@ pub struct Sites {
     pub features: Tensor<3>,
     /// `[I, N, 1]`: zero for padding.
     pub present: Tensor<3>,
+    /// Only ever set for one program on one image.
+    pub forced: Option<Forced>,
 }
 
 impl Sites {
@@ -34,6 +37,7 @@ impl Sites {
         Self {
             features: tensor(features, [images.len(), most, FEATURES], device),
             present: tensor(present, [images.len(), most, 1], device),
+            forced: None,
         }
     }
 }

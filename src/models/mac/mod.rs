@@ -117,8 +117,8 @@ impl Mac {
                 [ACTS, SUPERLATIVE].map(|gate| gates.clone().narrow(2, gate, 1));
             let score =
                 self.read.forward(&projected, mask.clone(), &history, memory.clone(), control);
-            map =
-                mix(map, mix(score.clone(), superlative(score.clone()), wants_best), acts.clone());
+            let chosen = mix(score.clone(), superlative(score.clone()), wants_best);
+            map = cells.forced_map(step).unwrap_or_else(|| mix(map, chosen, acts.clone()));
 
             let selection = cells.select(map.clone());
             let retrieved = masked(cells.pool(&selection), mask);

@@ -117,6 +117,9 @@ impl Snmn {
                     (Kind::Or, top.max_pair(under)),
                 ]),
             );
+            if let Some(forced) = cells.forced_map(step) {
+                stack.replace_top(forced);
+            }
             maps.push(stack.top());
         }
         let answer_logits = self.conclude(cells, &stack, &encoded, layout, queries);

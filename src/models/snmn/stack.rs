@@ -43,6 +43,11 @@ impl Stack {
         self.read(self.moved(-1))
     }
 
+    pub fn replace_top(&mut self, map: Tensor<3>) {
+        let change = (map.unsqueeze_dim(2) - self.maps.clone()) * self.pointer.clone();
+        self.maps = self.maps.clone() + change;
+    }
+
     fn read(&self, pointer: Tensor<4>) -> Tensor<3> {
         (self.maps.clone() * pointer).sum_dim(2).squeeze_dim(2)
     }

@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use glam::{Vec3, Vec3A};
 use serde::{Deserialize, Serialize};
 
 use crate::world::attributes::{Attribute, Value};
 use crate::world::bounds::Bounds;
 use crate::world::camera::{Camera, HEIGHT, WIDTH};
-use crate::world::executor::Objects;
 use crate::world::render::{self, Look};
 use crate::world::scene::{Direction, Object, Scene};
 
@@ -72,18 +71,19 @@ impl SceneRecord {
     }
 
     pub fn scene(&self) -> Result<Scene> {
-        let name = &self.image_filename;
-        let limit = Objects::CAPACITY;
-        ensure!(self.objects.len() <= limit, "{name} has over {limit} objects, which is the limit");
-        let objects: Result<_> = self.objects.iter().map(ObjectRecord::object).collect();
-        let sightings: Vec<_> =
-            self.objects.iter().filter_map(|o| Some((o.center, o.pixel_coords?))).collect();
-        Ok(Scene {
-            objects: objects.with_context(|| format!("in the scene of {name}"))?,
-            right: self.directions.get("right").map_or(Scene::CLEVR_RIGHT, |axis| axis.truncate()),
-            camera: Camera::fit(&sightings),
-            look: self.look.clone(),
-        })
+        let read = || {
+            let sightings: Vec<_> =
+                self.objects.iter().filter_map(|o| Some((o.center, o.pixel_coords?))).collect();
+            let right = self.directions.get("right");
+            let scene = Scene {
+                objects: self.objects.iter().map(ObjectRecord::object).collect::<Result<_>>()?,
+                right: right.map_or(Scene::CLEVR_RIGHT, |axis| axis.truncate()),
+                camera: Camera::fit(&sightings),
+                look: self.look.clone(),
+            };
+            scene.checked()
+        };
+        read().with_context(|| format!("in the scene of {}", self.image_filename))
     }
 
     /// Each object's box in an image of `size`: the file's where it has them, else our renderer's.

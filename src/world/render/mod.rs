@@ -25,6 +25,16 @@ const FLOOR_SPACING: u32 = 3;
 
 /// Renders the whole 3:2 frame at any `width`.
 pub fn render(scene: &Scene, width: u32) -> RgbImage {
+    draw(scene, width, MIRROR_BOUNCES, EDGE_CONTRAST)
+}
+
+/// Quicker, for following a drag: edges are not smoothed, and mirrors show no second mirror.
+#[cfg(feature = "web")]
+pub fn sketch(scene: &Scene, width: u32) -> RgbImage {
+    draw(scene, width, 1, f32::INFINITY)
+}
+
+fn draw(scene: &Scene, width: u32, bounces: u32, edge_contrast: f32) -> RgbImage {
     let height = width * HEIGHT / WIDTH;
     let (stage, camera) = (Stage::new(scene), scene.camera);
     let ray = |pixel: Vec2| camera.ray((pixel + 0.5) * (WIDTH as f32 / width as f32));
@@ -43,7 +53,7 @@ pub fn render(scene: &Scene, width: u32) -> RgbImage {
 
     let sample = |x: u32, y: u32, offset: [f32; 2]| {
         let pixel = Vec2::new(x as f32, y as f32) + Vec2::from(offset);
-        let light = stage.foreground(camera.position, ray(pixel), MIRROR_BOUNCES);
+        let light = stage.foreground(camera.position, ray(pixel), bounces);
         // Capped, so that one ray into a lamp does not whiten a whole pixel.
         light.unwrap_or_else(|| floor_at(pixel)).min(Vec3A::splat(5.0))
     };
@@ -54,7 +64,7 @@ pub fn render(scene: &Scene, width: u32) -> RgbImage {
     RgbImage::from_fn(width, height, |x, y| {
         let mut light = center(x, y);
         let around = [(x.saturating_sub(1), y), (x + 1, y), (x, y.saturating_sub(1)), (x, y + 1)];
-        if around.iter().any(|&(x, y)| !center(x, y).abs_diff_eq(light, EDGE_CONTRAST)) {
+        if around.iter().any(|&(x, y)| !center(x, y).abs_diff_eq(light, edge_contrast)) {
             let extra: Vec3A = EDGE_SAMPLES.iter().map(|&offset| sample(x, y, offset)).sum();
             light = (light + extra) / 5.0;
         }

@@ -1,12 +1,15 @@
-//! Where the network runs, and the raw material for those who want to check it.
+//! The small print: where the networks run, what they were taught, and how to check them.
 
 use leptos::prelude::*;
 
+use super::offline::Offline;
 use super::state::{Page, Request, Runner};
+use super::widgets::options;
+use crate::classroom::layout::{Choice, Mode, Theme};
 use crate::engine::{Backend, TOLERANCE};
 
 #[component]
-pub fn BackendSwitch(page: Page) -> impl IntoView {
+fn BackendSwitch(page: Page) -> impl IntoView {
     let in_use = move || match page.runner.get() {
         Runner::Loading => None,
         Runner::Gpu { .. } => Some(Backend::Gpu),
@@ -16,7 +19,10 @@ pub fn BackendSwitch(page: Page) -> impl IntoView {
         view! {
             <button
                 aria-pressed=move || (in_use() == Some(backend)).to_string()
-                on:click=move |_| page.request(Request::Use(backend))
+                on:click=move |_| {
+                    page.frame.write().avoids_gpu = backend == Backend::Cpu;
+                    page.request(Request::Restart);
+                }
             >
                 {name}
             </button>
@@ -29,7 +35,7 @@ pub fn BackendSwitch(page: Page) -> impl IntoView {
         Runner::Cpu { because: Some(reason) } => format!("Running on the CPU: {reason}"),
     };
     view! {
-        <div class="backend">
+        <div class="row">
             <span data-testid="backend">{status}</span>
             <div class="switch" role="group" aria-label="Run on">
                 {choice(Backend::Gpu, "WebGPU")} {choice(Backend::Cpu, "CPU")}
@@ -39,7 +45,13 @@ pub fn BackendSwitch(page: Page) -> impl IntoView {
 }
 
 #[component]
-pub fn UnderTheHood(page: Page) -> impl IntoView {
+pub fn Footer(page: Page) -> impl IntoView {
+    let themes = Theme::ALL.iter().map(|&(_, name, title)| (name.into(), title.into())).collect();
+    let theme = Signal::derive(move || page.frame.read().theme.name().to_owned());
+    let choose_theme = move |event| {
+        page.frame.write().theme =
+            Theme::from_name(&event_target_value(&event)).unwrap_or_default();
+    };
     let shows_trace = RwSignal::new(false);
     let trace = move || {
         let outcome = page.outcome.get().filter(|_| shows_trace.get())?;
@@ -58,7 +70,12 @@ pub fn UnderTheHood(page: Page) -> impl IntoView {
     let checked = move || Some(page.shader_check.get()?.0.title());
 
     view! {
-        <footer>
+        <footer hidden=move || page.frame.read().mode != Mode::Normal>
+            <div class="settings">
+                <BackendSwitch page />
+                <Offline page />
+                <label class="row">"Colors" <select on:change=choose_theme>{options(themes, theme)}</select></label>
+            </div>
             <p>
                 "The networks run on this device. They were trained on rendered scenes of cubes, spheres and cylinders "
                 "and know no other world. SNMN and MAC, each with and without capsules (Khan et al., 2021), learned "

@@ -1,0 +1,93 @@
+//! Everything that decides what the networks compute.
+
+use anyhow::Result;
+
+use super::experiment::Experiment;
+use super::subject::Subject;
+use crate::input::sentence::{Sentence, Task};
+use crate::models::config::Model;
+
+#[derive(Clone, PartialEq)]
+pub struct Setup {
+    pub subject: Subject,
+    /// As typed.
+    pub question: String,
+    /// None leaves it to [`Task::of`].
+    pub task: Option<Task>,
+    pub lineup: Lineup,
+    /// Its run stands where a second model's would.
+    pub experiment: Experiment,
+}
+
+/// The model to ask, and another to show beside it.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Lineup {
+    pub model: Model,
+    pub versus: Option<Model>,
+}
+
+impl Lineup {
+    pub fn models(self) -> Vec<Model> {
+        [self.model].into_iter().chain(self.versus).collect()
+    }
+
+    /// Choosing the model that stands second swaps the two.
+    pub fn led_by(self, model: Model) -> Self {
+        Self {
+            model,
+            versus: self.versus.map(|second| if second == model { self.model } else { second }),
+        }
+    }
+}
+
+impl Default for Setup {
+    fn default() -> Self {
+        Self::about(Subject::Gallery(0))
+    }
+}
+
+/// Each change keeps the parts of the experiment that still mean what they did.
+impl Setup {
+    pub fn about(subject: Subject) -> Self {
+        Self {
+            question: subject.suggestions()[0].to_owned(),
+            subject,
+            task: None,
+            lineup: Lineup::default(),
+            experiment: Experiment::default(),
+        }
+    }
+
+    pub fn task(&self) -> Task {
+        self.task.unwrap_or_else(|| Task::of(&self.question))
+    }
+
+    pub fn show(&mut self, subject: Subject) {
+        if !subject.has_pixels_of(&self.subject) {
+            (self.experiment.covers, self.experiment.force) = Default::default();
+        }
+        self.subject = subject;
+    }
+
+    pub fn ask(&mut self, question: String, task: Option<Task>) -> Result<()> {
+        Sentence::parse(&question)?;
+        let Experiment { dropped_words, force, edits, .. } = &mut self.experiment;
+        (*dropped_words, *force, *edits) = Default::default();
+        (self.question, self.task) = (question, task);
+        Ok(())
+    }
+
+    pub fn choose(&mut self, lineup: Lineup) {
+        let experiment = &mut self.experiment;
+        if lineup.versus != self.lineup.versus {
+            *experiment = Experiment::default();
+        }
+        if lineup.model != self.lineup.model {
+            (experiment.capsules_off, experiment.force) = Default::default();
+        }
+        if !lineup.model.runs_programs() {
+            experiment.edits.clear();
+        }
+        self.lineup = lineup;
+    }
+}

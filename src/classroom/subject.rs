@@ -1,0 +1,126 @@
+//! The image that a question is about, and what is known to be true of it.
+
+use std::sync::Arc;
+
+use super::gallery;
+use crate::engine::Reading;
+use crate::input::picture::Picture;
+use crate::truth::Truth;
+use crate::world::attributes::full_name;
+use crate::world::bounds::Bounds;
+use crate::world::camera::WIDTH;
+use crate::world::render::{render, visible_pixels};
+use crate::world::scene::Scene;
+
+/// These make sense about any image.
+const GENERAL_QUESTIONS: [&str; 4] = [
+    "How many things are there?",
+    "What color is the leftmost object?",
+    "Are there more cubes than spheres?",
+    "How many shiny things are not cylinders?",
+];
+
+#[derive(Clone, PartialEq)]
+pub enum Subject {
+    /// Counted from 0 here, and from 1 in links.
+    Gallery(usize),
+    /// From the editor.
+    Made(Arc<Scene>),
+    Upload(Upload, Given),
+}
+
+#[derive(Clone)]
+pub struct Upload {
+    pub name: String,
+    pub picture: Arc<Picture>,
+}
+
+impl PartialEq for Upload {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.picture, &other.picture)
+    }
+}
+
+/// What the visitor has said is true of an upload.
+#[derive(Clone, PartialEq)]
+pub enum Given {
+    /// From a scenes file, with each object's box.
+    Scene(Arc<Scene>, Vec<Bounds>),
+    /// The evidence, as drawn. With no boxes, nothing is known.
+    Boxes(Vec<Bounds>),
+}
+
+#[derive(Clone, Default)]
+pub struct GroundTruth {
+    /// A program, and what the executor makes of it. None unless the scene is known.
+    pub executed: Option<(String, Truth)>,
+    pub boxes: Option<Vec<Bounds>>,
+}
+
+impl Subject {
+    pub fn scene(&self) -> Option<&Arc<Scene>> {
+        match self {
+            Self::Gallery(index) => Some(&gallery::SCENES[*index]),
+            Self::Made(scene) | Self::Upload(_, Given::Scene(scene, _)) => Some(scene),
+            Self::Upload(..) => None,
+        }
+    }
+
+    pub fn upload(&self) -> Option<&Upload> {
+        if let Self::Upload(upload, _) = self { Some(upload) } else { None }
+    }
+
+    pub fn has_pixels_of(&self, other: &Self) -> bool {
+        self.upload().map_or(self == other, |upload| other.upload() == Some(upload))
+    }
+
+    pub fn picture(&self) -> Arc<Picture> {
+        match self {
+            Self::Gallery(index) => Picture(render(&gallery::SCENES[*index], WIDTH)).into(),
+            Self::Made(scene) => Picture(render(scene, WIDTH)).into(),
+            Self::Upload(upload, _) => Arc::clone(&upload.picture),
+        }
+    }
+
+    /// "A large red metal cube, a small …", for those who cannot see the picture.
+    pub fn description(&self) -> String {
+        let Some(scene) = self.scene() else { return "Your image".to_owned() };
+        let names: Vec<_> = scene.objects.iter().map(|object| full_name(object.values)).collect();
+        if names.is_empty() {
+            "An empty floor".to_owned()
+        } else {
+            format!("A {}", names.join(", a "))
+        }
+    }
+
+    pub fn suggestions(&self) -> Vec<&'static str> {
+        match self {
+            Self::Gallery(index) => gallery::questions(*index).collect(),
+            _ => GENERAL_QUESTIONS.into(),
+        }
+    }
+
+    pub fn drawn_boxes(&self) -> &[Bounds] {
+        if let Self::Upload(_, Given::Boxes(boxes)) = self { boxes } else { &[] }
+    }
+
+    pub fn truth(&self, reading: Option<&Reading>) -> GroundTruth {
+        let Some((scene, reading)) = self.scene().zip(reading) else {
+            let drawn = self.drawn_boxes();
+            return GroundTruth {
+                executed: None,
+                boxes: (!drawn.is_empty()).then(|| drawn.into()),
+            };
+        };
+        let box_of = |object: usize| match self {
+            Self::Upload(_, Given::Scene(_, boxes)) => boxes[object],
+            _ => Bounds::around(visible_pixels(scene, object)),
+        };
+        let truth = Truth::of(reading, scene);
+        let boxes = match truth {
+            Truth::Known { objects, .. } => Some(objects.iter().map(box_of).collect()),
+            _ => None,
+        };
+        GroundTruth { executed: Some((reading.program.to_string(), truth)), boxes }
+    }
+}

@@ -1,0 +1,118 @@
+//! The tabs under the image, and the two panels that are small enough to live here.
+
+use leptos::prelude::*;
+
+use super::box_tool::{Purpose, box_buttons};
+use super::choices::BoxChoice;
+use super::editor::{Editor, EditorPanel};
+use super::errands::Errand;
+use super::experiments::ExperimentPanel;
+use super::images::Image;
+use super::state::Page;
+use super::widgets::{chosen_files, file_button};
+use crate::classroom::gallery;
+use crate::classroom::layout::{Choice, Part, Tool};
+use crate::classroom::subject::{Given, Subject};
+use crate::input::picture::Picture;
+use crate::world::render::render;
+
+const THUMBNAIL_WIDTH: u32 = 132;
+
+#[component]
+pub fn Tools(page: Page, editor: Editor) -> impl IntoView {
+    let open = Memo::new(move |_| page.focus.get().tool);
+    let tabs = Tool::ALL.iter().map(|&(tool, _, title)| {
+        let choose = move |_| page.focus.update(|focus| focus.tool = tool);
+        view! { <button aria-expanded=move || (open.get() == tool).to_string() on:click=choose>{title}</button> }
+    });
+    let panel = move || match open.get() {
+        Tool::Images => ().into_any(),
+        Tool::Editor => view! { <EditorPanel editor /> }.into_any(),
+        Tool::Experiment => view! { <ExperimentPanel page /> }.into_any(),
+        Tool::Boxes => {
+            view! { <div class="panel"><BoxChoice page /> <TruthChoice page /></div> }.into_any()
+        }
+    };
+    view! {
+        <div class="tools" hidden=move || page.hides(Part::Tools)>
+            <div class="tabs">{tabs.collect_view()}</div>
+            // Always there, since scripts rely on its file input being the first.
+            <div hidden=move || open.get() != Tool::Images><Gallery page /></div>
+            {panel}
+        </div>
+    }
+}
+
+#[component]
+fn Gallery(page: Page) -> impl IntoView {
+    let thumbnail = move |index: usize| {
+        let picture = Picture(render(&gallery::SCENES[index], THUMBNAIL_WIDTH));
+        let (image, subject) =
+            (StoredValue::new(Image::new(picture.into())), move || Subject::Gallery(index));
+        let choose = move |_| {
+            page.change(|setup| setup.show(subject()));
+            page.ask(subject().suggestions()[0].to_owned(), None);
+        };
+        view! {
+            <button aria-pressed=move || (page.setup.read().subject == subject()).to_string() on:click=choose>
+                <img src=image.read_value().url() alt=format!("Scene {}", index + 1) />
+            </button>
+        }
+    };
+    let upload = move |event| page.send_for(Errand::Files(chosen_files(&event)));
+    view! {
+        <div class="gallery" role="group" aria-label="Choose an image">
+            {(0..gallery::SCENES.len()).map(thumbnail).collect_view()}
+            <label class="upload file">
+                <input type="file" accept="image/*,.json" multiple on:change=upload />
+                <strong>"Upload"</strong>
+                <small>"or drop, or paste"</small>
+            </label>
+        </div>
+        <p class="hint" hidden=move || page.setup.read().subject.upload().is_none()>
+            "Your image stays on this device, and the link leaves it out."
+        </p>
+    }
+}
+
+#[component]
+fn TruthChoice(page: Page) -> impl IntoView {
+    // None for a scene of the page's own.
+    let has_scene = Memo::new(move |_| {
+        page.setup.with(|setup| setup.subject.upload().map(|_| setup.subject.scene().is_some()))
+    });
+    let forget = move |_| {
+        page.change(|setup| {
+            if let Subject::Upload(_, given) = &mut setup.subject {
+                *given = Given::Boxes(Vec::new());
+            }
+        })
+    };
+    let take = move |file| page.send_for(Errand::Files(vec![file]));
+    move || {
+        match has_scene.get() {
+        None => view! {
+            <p class="hint">
+                "This scene is known, so its true boxes are exact. For an image of your own, "
+                "you can draw them here or bring a scenes file."
+            </p>
+        }
+        .into_any(),
+        Some(true) => view! {
+            <div class="row">
+                <p class="hint">"The truth comes from your scenes file."</p>
+                <button on:click=forget>"Forget it"</button>
+            </div>
+        }
+        .into_any(),
+        Some(false) => view! {
+            <p class="hint">"Drag on the image to box what the answer should rest on, or bring a CLEVR scenes file."</p>
+            <div class="row">
+                {file_button("Use a scenes file", ".json", take)}
+                {box_buttons(page, Purpose::Truth)}
+            </div>
+        }
+        .into_any(),
+    }
+    }
+}

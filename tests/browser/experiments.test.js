@@ -1,0 +1,65 @@
+// Each experiment reruns the network, and stands beside the original.
+
+import assert from "node:assert/strict";
+import { describe, it } from "node:test";
+import { answerTo, boxes, button, drag, onScreen, saved, site } from "./harness.js";
+
+const BLUE_BALL = [268, 178];
+
+describe("experiments", () => {
+  const open = site();
+  const both = async (page) => [await answerTo(page), await page.getByTestId("other-answer").textContent()];
+  const finding = (page) => page.getByTestId("finding").textContent();
+
+  it("drops a word, and keeps that in the address", async (test) => {
+    const page = await open(test, { query: "?tool=experiment&q=How many yellow things are there?" });
+    await answerTo(page);
+    await button(page, "yellow").click();
+    assert.deepEqual(await both(page), ["2", "6"]);
+    await page.reload();
+    assert.deepEqual(await both(page), ["2", "6"]);
+    assert.match(await finding(page), /Dropped “yellow”\. The answer changed/);
+    await button(page, "End the experiment").click();
+    await answerTo(page);
+    assert.equal(await page.getByTestId("other-answer").count(), 0);
+  });
+
+  it("covers a part of the image, by dragging or from the menu", async (test) => {
+    const page = await open(test, { query: "?tool=experiment&q=How many cubes are there?" });
+    await answerTo(page);
+    await drag(page, [375, 130], [445, 195]);
+    assert.deepEqual(await both(page), ["2", "1"]);
+    await page.getByLabel("Object to cover").selectOption({ label: "small brown metal cube" });
+    assert.deepEqual(await both(page), ["2", "0"]);
+  });
+
+  it("forces a step onto an object, in each kind of model", async (test) => {
+    const page = await open(test, { query: "?tool=experiment&q=What color is the cylinder?&step=1" });
+    await answerTo(page);
+    await page.mouse.click(...(await onScreen(page, BLUE_BALL)));
+    assert.deepEqual(await both(page), ["red", "blue"]);
+    assert.notDeepEqual(await boxes(page, "predicted", 1), await boxes(page, "predicted", 0));
+    for (const [model, step] of [["mac", "0"], ["lg-cosatt", "2"]]) {
+      await page.getByLabel("Model", { exact: true }).selectOption(model);
+      await answerTo(page);
+      await page.getByLabel("Step to force").selectOption(step);
+      await page.getByLabel("Object to force it onto").selectOption({ label: "large cyan metal sphere" });
+      assert.deepEqual(await both(page), ["red", "cyan"], model);
+    }
+  });
+
+  it("switches capsule types off, until the model sees nothing", async (test) => {
+    const page = await open(test, { query: "?tool=experiment" });
+    await answerTo(page);
+    const types = await page.getByRole("group", { name: "Capsule types to switch off" }).getByRole("button").all();
+    await types[0].click();
+    await answerTo(page);
+    await button(page, "Share").click();
+    const scores = async (name) => JSON.parse(await saved(page, button(page, name))).scores;
+    assert.notDeepEqual(await scores("Second trace"), await scores("Trace as JSON"));
+    await page.keyboard.press("Escape");
+    for (const type of types.slice(1)) await type.click();
+    assert.equal(await answerTo(page), "yellow");
+    assert.deepEqual(await boxes(page, "predicted", 1), []);
+  });
+});

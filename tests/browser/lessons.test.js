@@ -1,0 +1,72 @@
+// Replays every lesson on the shipped weights, and opens lessons that a teacher has changed.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, it } from "node:test";
+import { ROOT, alert, answerTo, ask, button, drop, parameter, saved, site } from "./harness.js";
+
+const read = (file) => readFileSync(join(ROOT, "public/lessons", file), "utf8");
+const NAMES = read("index.txt").trim().split("\n");
+
+describe("lessons", () => {
+  const open = site();
+  const panel = (page) => page.getByRole("complementary", { name: "Lesson" });
+  const reach = async (page, heading) => {
+    await page.locator("aside[aria-busy=false]").getByRole("heading", { name: heading, exact: true }).waitFor();
+    await answerTo(page);
+  };
+
+  for (const [number, name] of NAMES.entries()) {
+    it(`${name}: every figure is there and every claim holds`, async (test) => {
+      const pages = read(`${name}.md`).split("\n## ").slice(1);
+      assert.match(pages.at(-1), /^Try/);
+      const page = await open(test);
+      await button(page, "Lessons").click();
+      await page.getByRole("dialog").getByRole("listitem").nth(number).getByRole("button").click();
+      for (const text of pages) {
+        const [heading] = text.split("\n");
+        assert.match(text, /^claim:/m, `“${heading}” has no claim to check`);
+        await reach(page, heading);
+        assert.deepEqual(await panel(page).locator(".warning").allTextContents(), [], heading);
+        assert.ok(!(await panel(page).locator("output").allTextContents()).includes("…"), heading);
+        assert.equal(await page.getByRole("alert").count(), 0, heading);
+        await panel(page).getByRole("button", { name: /Next|More lessons/ }).click();
+      }
+      await page.getByRole("dialog", { name: "Lessons" }).waitFor();
+    });
+  }
+
+  it("opens from a link, lets the visitor wander, and goes Back a page", async (test) => {
+    const page = await open(test, { query: `?lesson=${NAMES[0]}&page=2` });
+    await answerTo(page);
+    await panel(page).locator("output").first().filter({ hasNotText: "…" }).waitFor();
+    const text = () => panel(page).getByRole("group").textContent();
+    const second = await text();
+    await button(page, "Next").click();
+    await answerTo(page);
+    assert.equal(parameter(page, "page"), "3");
+    await page.goBack();
+    await panel(page).filter({ hasText: second }).waitFor();
+    await ask(page, "Is there a cube?");
+    assert.equal(await answerTo(page, "Is there a cube?"), "yes");
+    assert.equal(await text(), second);
+    await button(page, "Set this page up again").click();
+    assert.equal(await answerTo(page), "yellow");
+  });
+
+  it("takes a teacher's copy, fills it from the live run, and flags a claim that fails", async (test) => {
+    const page = await open(test);
+    await button(page, "Lessons").click();
+    const original = String(await saved(page, page.getByRole("dialog").getByRole("link").first()));
+    await page.keyboard.press("Escape");
+    const own = "## Mine\nlink: ?scene=6&q=How many spheres are there?\nclaim: {answer} = 7\n\nIt counts {answer} <b>balls</b>.\n\n## ";
+    await drop(page, { "mine.md": `\ufeff${original.replace("## ", own).replaceAll("\n", "\r\n")}` });
+    await reach(page, "Mine");
+    assert.equal(await panel(page).locator("p").first().textContent(), "It counts 2 <b>balls</b>.");
+    assert.match(await panel(page).locator(".warning").textContent(), /expects \{answer\} = 7/);
+
+    await drop(page, { "mine.md": "# Mine\n## One\n{anser}" });
+    assert.match(await alert(page), /mine\.md.*line 3: \{anser\} is not a figure/);
+  });
+});
