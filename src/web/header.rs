@@ -24,7 +24,7 @@ pub fn Header(page: Page) -> impl IntoView {
         false => view! {
             <button class="primary" popovertarget="lessons">"Lessons"</button>
             <button popovertarget="share">"Share"</button>
-            <button on:click=toggle_presenting>{move || if is_presenting() { "Stop presenting" } else { "Present" }}</button>
+            <button class="presenting" on:click=toggle_presenting>{move || if is_presenting() { "Stop presenting" } else { "Present" }}</button>
         }
         .into_any(),
     }
@@ -32,7 +32,7 @@ pub fn Header(page: Page) -> impl IntoView {
     view! {
         <header id="top">
             <h1>"Reason" <span>"scope"</span></h1>
-            <p>"Ask about the picture, and watch a neural network reason"</p>
+            <p>"Watch a neural network reason about a picture"</p>
             <ModelChoice page />
             <nav aria-label="Teaching">{actions}</nav>
         </header>

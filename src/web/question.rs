@@ -12,9 +12,14 @@ const GENERAL_EXPRESSIONS: [&str; 2] =
 #[component]
 pub fn QuestionForm(page: Page) -> impl IntoView {
     let task = move || page.setup.read().task;
-    let submit = move |event: leptos::ev::SubmitEvent| {
+    let submit = move |event: leptos::ev::Event| {
         event.prevent_default();
         page.ask(page.draft.get(), task());
+    };
+    let submit_on_enter = move |event: leptos::ev::KeyboardEvent| {
+        if event.key() == "Enter" && !event.is_composing() {
+            submit(event.into());
+        }
     };
     let overrule = move |event| {
         let task = Task::from_name(&event_target_value(&event));
@@ -41,20 +46,23 @@ pub fn QuestionForm(page: Page) -> impl IntoView {
     let is_hidden = move || page.hides(Part::Question);
 
     view! {
-        <form hidden=is_hidden on:submit=submit>
+        <form hidden=is_hidden on:submit=move |event| submit(event.into())>
             <label for="question">"Question"</label>
             <select aria-label="Read as" hidden=move || !can_refer() && task().is_none() on:change=overrule>
                 <option value="" prop:selected=is_set_to(None)>{guess}</option>
                 <option value="answer" prop:selected=is_set_to(Some(Task::Answer))>"Always a question"</option>
                 <option value="refer" prop:selected=is_set_to(Some(Task::Refer))>"Always an expression"</option>
             </select>
-            <input
-                id="question"
-                type="text"
-                autocomplete="off"
-                placeholder="Ask about colors, shapes, sizes, materials and places"
-                bind:value=page.draft
-            />
+            <div class="growing" data-text=page.draft>
+                <textarea
+                    id="question"
+                    rows="1"
+                    enterkeyhint="go"
+                    placeholder="Ask about the objects"
+                    bind:value=page.draft
+                    on:keydown=submit_on_enter
+                ></textarea>
+            </div>
             <button type="submit" class="primary">"Ask"</button>
         </form>
         <div class="suggestions" role="group" aria-label="Suggestions" hidden=is_hidden>{move || suggestions.get().into_iter().map(suggestion).collect_view()}</div>

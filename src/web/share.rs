@@ -93,7 +93,8 @@ fn to_copy(name: &'static str, text: Signal<Option<String>>) -> impl IntoView {
             copied.try_set(JsFuture::from(writing).await.ok().map(|_| text));
         });
     };
-    let select_all = |event: leptos::ev::FocusEvent| event_target::<HtmlInputElement>(&event).select();
+    let select_all =
+        |event: leptos::ev::FocusEvent| event_target::<HtmlInputElement>(&event).select();
     let has_clipboard = window().is_secure_context();
     view! {
         <div class="row copy">

@@ -44,7 +44,7 @@ pub fn StepStrip(page: Page) -> impl IntoView {
         };
         let scored =
             (first.truth.boxes.as_ref().filter(|_| scores_steps(page) && first.program.is_none()))
-                .map_or("", |_| "Each step’s boxes are scored against the answer’s true boxes.");
+                .map_or("", |_| "Scores are against the answer’s true boxes.");
         Some(format!("{used} Click a step, or use the arrow keys. {scored}"))
     };
 

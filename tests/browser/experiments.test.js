@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { answerTo, boxes, button, drag, onScreen, saved, site } from "./harness.js";
+import { answerTo, boxes, button, drag, onScreen, site } from "./harness.js";
 
 const BLUE_BALL = [268, 178];
 
@@ -39,7 +39,7 @@ describe("experiments", () => {
     await page.mouse.click(...(await onScreen(page, BLUE_BALL)));
     assert.deepEqual(await both(page), ["red", "blue"]);
     assert.notDeepEqual(await boxes(page, "predicted", 1), await boxes(page, "predicted", 0));
-    for (const [model, step] of [["mac", "0"], ["lg-cosatt", "2"]]) {
+    for (const [model, step] of [["mac", "0"], ["lg-cosatt", "1"]]) {
       await page.getByLabel("Model", { exact: true }).selectOption(model);
       await answerTo(page);
       await page.getByLabel("Step to force").selectOption(step);
@@ -48,18 +48,14 @@ describe("experiments", () => {
     }
   });
 
-  it("switches capsule types off, until the model sees nothing", async (test) => {
-    const page = await open(test, { query: "?tool=experiment" });
+  it("switches a capsule type off, which matters if the mask weighs it", async (test) => {
+    const page = await open(test, { query: "?tool=experiment&q=How many yellow things are there?" });
     await answerTo(page);
-    const types = await page.getByRole("group", { name: "Capsule types to switch off" }).getByRole("button").all();
-    await types[0].click();
-    await answerTo(page);
-    await button(page, "Share").click();
-    const scores = async (name) => JSON.parse(await saved(page, button(page, name))).scores;
-    assert.notDeepEqual(await scores("Second trace"), await scores("Trace as JSON"));
-    await page.keyboard.press("Escape");
-    for (const type of types.slice(1)) await type.click();
-    assert.equal(await answerTo(page), "yellow");
-    assert.deepEqual(await boxes(page, "predicted", 1), []);
+    const types = page.getByRole("group", { name: "Capsule types to switch off" });
+    await button(types, "1").click();
+    assert.deepEqual(await both(page), ["2", "2"]);
+    await button(types, "8").click();
+    assert.deepEqual(await both(page), ["2", "1"]);
+    assert.match(await finding(page), /type 1; switched off capsule type 8\. The answer changed/);
   });
 });

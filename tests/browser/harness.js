@@ -62,7 +62,7 @@ export function site({ webgpu = false, host = { folder: join(ROOT, "dist") } } =
   return async (test, { query = "", prepare, device } = {}) => {
     const origin = `http://127.0.0.1:${server.address().port}`;
     const page = await browser.newPage({ serviceWorkers: "block", viewport: { width: 1440, height: 900 }, ...device });
-    page.setDefaultTimeout(180_000);
+    page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 180_000));
     const errors = [];
     page.on("pageerror", (error) => errors.push(error.message));
     page.context().on("request", (request) => new URL(request.url()).origin === origin || errors.push(request.url()));
@@ -139,7 +139,7 @@ export async function saved(page, control) {
 export function commandLine(args, files, result) {
   const cwd = mkdtempSync(join(tmpdir(), "reasonscope-"));
   Object.entries(files).forEach(([name, content]) => writeFileSync(join(cwd, name), content));
-  execFileSync(join(ROOT, "target/release/reasonscope"), args, { cwd });
+  execFileSync(join(ROOT, "target/release/reasonscope"), args, { cwd, stdio: "pipe" });
   const bytes = readFileSync(join(cwd, result));
   rmSync(cwd, { recursive: true });
   return bytes;

@@ -27,7 +27,10 @@ describe("sharing", () => {
     assert.equal(await page.getByRole("heading", { name: "SNMN answers" }).count(), 1);
     assert.equal(await page.locator("main script, .words b").count(), 0);
 
-    while (parameter(page, "scene") !== "1") await page.goBack();
+    for (let entry = 0; entry < 4 && parameter(page, "scene") !== "1"; entry++) {
+      await page.goBack();
+      await answerTo(page);
+    }
     assert.equal(await answerTo(page, "What color is the cube to the right of the red cylinder?"), "yellow");
     await page.goForward();
     assert.equal(await answerTo(page, "What shape is the large rubber thing?"), "cube");
