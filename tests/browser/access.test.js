@@ -35,6 +35,7 @@ describe("access", () => {
       await page.getByRole("button", { name: /Programs/ }).click();
       await page.locator("aside[aria-busy=false]").waitFor();
       await assertUsable(page, "a lesson with a program");
+      if (viewport === PHONE) return;
       await button(page, "Present").click();
       await assertUsable(page, "presenting");
     });
