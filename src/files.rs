@@ -1,36 +1,46 @@
 //! Reading and writing files, with errors that name the file.
 
-use std::io::Write;
+use std::fs::File;
+use std::io::{Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use encoding_rs::UTF_8;
 use image::{ImageFormat, RgbImage};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::input::limits::Limit;
 use crate::input::picture::Picture;
 use crate::models::weights::Weights;
 
-fn read<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
-    let parsed = std::fs::read(path).map_err(Into::into).and_then(|bytes| parse(&bytes));
-    parsed.with_context(|| format!("cannot read {}", path.display()))
+fn read<T>(path: &Path, limit: Limit, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+    let read = || {
+        let file = File::open(path)?;
+        let size = file.metadata()?.len();
+        limit.check(size)?;
+        // A pipe has no size.
+        let mut bytes = Vec::with_capacity(size as usize);
+        limit.check(file.take(limit.bytes() + 1).read_to_end(&mut bytes)? as u64)?;
+        parse(&bytes)
+    };
+    read().with_context(|| format!("cannot read {}", path.display()))
 }
 
 pub fn read_text(path: &Path) -> Result<String> {
-    read(path, |bytes| Ok(encoding_rs::UTF_8.decode(bytes).0.into_owned()))
+    read(path, Limit::JSON, |bytes| Ok(UTF_8.decode(bytes).0.into_owned()))
 }
 
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    serde_json::from_str(&read_text(path)?)
-        .with_context(|| format!("cannot read {}", path.display()))
+    read(path, Limit::JSON, |bytes| Ok(serde_json::from_str(&UTF_8.decode(bytes).0)?))
 }
 
 pub fn read_picture(path: &Path) -> Result<Picture> {
-    read(path, Picture::decode)
+    read(path, Limit::IMAGE, Picture::decode)
 }
 
 pub fn read_weights(path: &Path) -> Result<Weights> {
-    read(path, Weights::from_bytes)
+    read(path, Limit::WEIGHTS, Weights::from_bytes)
 }
 
 pub fn create_folder(path: &Path) -> Result<()> {
@@ -51,7 +61,7 @@ pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || {
         let unfinished = path.with_added_extension("unfinished");
-        let mut file = std::fs::File::create(&unfinished)?;
+        let mut file = File::create(&unfinished)?;
         file.write_all(bytes)?;
         file.sync_all()?;
         std::fs::rename(unfinished, path)

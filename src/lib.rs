@@ -36,6 +36,8 @@ mod gpu;
 mod grounding;
 mod input;
 mod models;
+#[cfg(test)]
+mod properties;
 mod trace;
 #[cfg(feature = "cli")]
 mod train;
@@ -50,6 +52,7 @@ pub use cli::run_command_line;
 pub use engine::{Backend, Engine, Sight};
 pub use input::picture::Picture;
 pub use input::sentence::Task;
+pub use input::spelling::Correction;
 pub use trace::{Mask, Step, Trace, Warning};
 #[cfg(feature = "web")]
 #[doc(hidden)]

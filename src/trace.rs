@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::input::sentence::Task;
+use crate::input::spelling::Correction;
+use crate::input::vocabulary::token;
 use crate::world::attributes::Attribute;
 use crate::world::bounds::Bounds;
 
@@ -18,12 +20,16 @@ pub struct Trace {
     pub task: Task,
     /// In CLEVR's spelling: `3`, `yes`, `metal`. For an expression: `2 objects`, or `nothing`.
     pub answer: String,
-    /// The probability that the network gives its answer.
+    /// The probability that the network gives its answer. For a question, it is calibrated.
     pub confidence: f32,
     /// The probability of every answer that the model can give. For an expression, of this one alone.
     pub scores: BTreeMap<String, f32>,
     /// The question as the network read it.
     pub words: Vec<String>,
+    /// The words that were typed otherwise.
+    pub corrections: Vec<Correction>,
+    /// The places, from 0, of the words that the model does not know and skipped.
+    pub unknown_words: Vec<usize>,
     /// The program that the model wrote for the sentence, if it writes programs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub program: Option<String>,
@@ -39,6 +45,9 @@ pub struct Trace {
     pub mask: Option<Mask>,
     /// Every object that the encoder found.
     pub objects: Vec<Bounds>,
+    /// `[x, y, width, height]`: the part of the image that the attention and the mask cover. It is
+    /// the whole of a 3:2 image with no border, and may reach beyond an image of another shape.
+    pub frame: [i32; 4],
     /// Reasons to doubt the answer.
     pub warnings: Vec<Warning>,
 }
@@ -48,6 +57,13 @@ impl Trace {
     pub(crate) fn working_steps(&self) -> &[Step] {
         let last = self.steps.iter().rposition(|step| step.module != "no-op");
         &self.steps[..=last.unwrap_or(0)]
+    }
+
+    /// Whether the sentence has one of these words, or a synonym.
+    pub(crate) fn has_word(&self, spellings: &[&str]) -> bool {
+        self.words
+            .iter()
+            .any(|word| spellings.iter().any(|spelling| token(spelling) == token(word)))
     }
 
     /// Whether a step's boxes can be held against the answer's true evidence. A program's inner
@@ -73,7 +89,7 @@ pub struct Step {
     pub word_attention: Vec<f32>,
     /// Whether the module uses those words at all.
     pub reads_words: bool,
-    /// Rows of cells that evenly cover the image. All together sum to one.
+    /// Rows of cells that evenly cover the trace's frame. All together sum to one.
     pub attention: Vec<Vec<f32>>,
     /// How many objects the step selects. Near zero, the attention above means little.
     pub selected: f32,
@@ -124,7 +140,7 @@ pub(crate) fn referent_count(count: usize) -> String {
     }
 }
 
-/// A coarse picture that evenly covers the image.
+/// A coarse picture that evenly covers the trace's frame.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Mask {

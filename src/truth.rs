@@ -2,7 +2,7 @@
 //! only ever shown beside a model's answer.
 
 use crate::engine::Reading;
-use crate::input::vocabulary::{UNKNOWN, token};
+use crate::input::vocabulary::{UNKNOWN, is_filler, token};
 use crate::trace::referent_count;
 use crate::world::attributes::{Attribute, Value};
 use crate::world::executor::{Objects, execute, objects_at, select};
@@ -49,6 +49,7 @@ fn doubt(reading: &Reading) -> Option<String> {
         reading.program.nodes().iter().map(|node| node.function).collect();
     let mut words = reading.words.iter().zip(&reading.tokens).zip(&reading.is_read);
     let about_a_word = words.find_map(|((word, &token), &is_read)| match token {
+        UNKNOWN if is_filler(word) => None,
         UNKNOWN => Some(format!("“{word}” is not a word that the reader knows")),
         _ if !is_read && is_left_out(word, &functions) => {
             Some(format!("the reading leaves out “{word}”"))

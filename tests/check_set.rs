@@ -56,7 +56,9 @@ fn clevrs_own_wording() {
 fn peoples_wording() {
     let files =
         [("scenes", "wording/train_scenes.json"), ("questions", "wording/humans_check.json")];
-    expect("snmn-caps", &files, &[("accuracy", 60.0)]);
+    let floors =
+        [("accuracy", 60.0), ("without a warning", 50.0), ("right when without a warning", 85.0)];
+    expect("snmn-caps", &files, &floors);
 }
 
 #[test]

@@ -160,8 +160,9 @@ fn unknown_words_and_empty_images_are_flagged() {
     let folder = Folder::new();
     image::RgbImage::from_pixel(1, 1, [120; 3].into()).save(folder.path("blank.png")).unwrap();
     let warnings = &folder.json(&["ask", "blank.png", "How many giraffes are there?"])["warnings"];
-    assert_eq!([&warnings[0]["kind"], &warnings[1]["kind"]], ["unknown-word", "no-objects"]);
-    assert!(warnings[0]["message"].as_str().unwrap().contains("giraffes"));
+    let find = |kind: &str| warnings.as_array().unwrap().iter().find(|w| w["kind"] == kind);
+    assert!(find("no-objects").is_some());
+    assert!(find("unknown-word").unwrap()["message"].as_str().unwrap().contains("giraffes"));
 }
 
 #[test]

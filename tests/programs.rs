@@ -60,7 +60,10 @@ fn every_model_answers_refers_and_refuses_on_both_backends() {
         assert_eq!(kinds(absent), ["no-match"]);
         assert!(endless["error"].as_str().unwrap().contains("limit is 32 modules"), "{endless}");
         // JSON has no NaN or infinity; they are written as null.
-        assert!(kinds(blank) == ["no-objects"] && !blank.to_string().contains("null"));
+        assert!(
+            kinds(blank).starts_with(&["unfamiliar-image", "no-objects"])
+                && !blank.to_string().contains("null")
+        );
     }
 }
 
@@ -86,7 +89,7 @@ fn a_task_can_be_forced_and_a_bad_reference_is_flagged() {
     ];
     let traces = replies("lg-cosatt", "cpu", &requests);
     assert_eq!(traces[0]["answer"], "2 objects");
-    assert_eq!(kinds(&traces[1]), ["not-one-object"]);
+    assert_eq!(kinds(&traces[1]), ["low-confidence", "not-one-object"]);
     assert_eq!(kinds(&traces[2]), ["not-one-object", "no-match"]);
     assert_eq!(kinds(&replies("snmn", "cpu", &[about_scene("the cubes")])[0]), ["not-a-question"]);
 }

@@ -93,7 +93,8 @@ impl Experiment {
 impl Force {
     pub fn object(self, view: &View) -> Result<usize> {
         let pixel = Vec2::from(self.pixel.map(|coordinate| coordinate as f32));
-        let distances = view.objects.iter().map(|o| o.bounds(view.size).middle().distance(pixel));
+        let distances =
+            view.objects.iter().map(|o| o.bounds(view.framing).middle().distance(pixel));
         let nearest = distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
         Ok(nearest.context("the model finds no object to force a step onto")?.0)
     }

@@ -7,7 +7,7 @@ pub mod gallery;
 pub mod layout;
 pub mod lesson;
 pub mod link;
-mod scene_code;
+pub mod scene_code;
 pub mod scenes_file;
 pub mod setup;
 pub mod subject;

@@ -6,6 +6,8 @@ use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
 use super::subject::{Given, Upload};
+use crate::input::border::scene_in;
+use crate::world::bounds::Bounds;
 use crate::world::clevr::{SceneFile, SceneRecord};
 use crate::world::scene::Scene;
 
@@ -41,7 +43,13 @@ impl Scenes {
 }
 
 fn given(record: &SceneRecord, upload: &Upload) -> Result<Given> {
-    Ok(Given::Scene(record.scene()?.into(), record.boxes(upload.picture.size())?))
+    // A scene's boxes are relative to the scene, and a screenshot has a border around that.
+    let Bounds([left, top, width, height]) = scene_in(&upload.picture.0);
+    let shift = |Bounds([x, y, width, height])| Bounds([left + x, top + y, width, height]);
+    Ok(Given::Scene(
+        record.scene()?.into(),
+        record.boxes([width, height])?.into_iter().map(shift).collect(),
+    ))
 }
 
 pub fn write(scene: &Scene) -> String {

@@ -119,7 +119,7 @@ impl Asker {
             None => block_on(self.engine.ask(sight, &question))?,
         };
         if let Some(method) = self.thresholding {
-            method.redraw_boxes(&mut trace, sight.view.size);
+            method.redraw_boxes(&mut trace, sight.view.framing);
         }
         Ok(trace)
     }
@@ -155,5 +155,13 @@ fn summary(trace: &Trace) -> String {
     };
     let steps: String = (1..).zip(trace.working_steps()).map(describe).collect();
     let program: String = trace.program.iter().map(|program| format!("  {program}\n")).collect();
-    format!("{}\n  confidence {:.1}%\n{program}{steps}", trace.answer, 100.0 * trace.confidence)
+    let read_as = match trace.corrections.is_empty() {
+        true => String::new(),
+        false => format!("  read as: {}\n", trace.words.join(" ")),
+    };
+    format!(
+        "{}\n  confidence {:.1}%\n{read_as}{program}{steps}",
+        trace.answer,
+        100.0 * trace.confidence
+    )
 }

@@ -1,6 +1,7 @@
 //! The command line: one file a command.
 
 mod ask;
+mod calibrate;
 mod eval;
 mod generate;
 mod generated_sets;
@@ -27,6 +28,8 @@ enum Command {
     Generate(generate::Options),
     /// Train the encoder, the program generator or a model
     Train(train::Options),
+    /// Fit a model's confidence to its accuracy on held-out questions
+    Calibrate(calibrate::Options),
     /// Measure the encoder or a model
     Eval(eval::Options),
 }
@@ -38,6 +41,7 @@ pub fn run_command_line() -> ExitCode {
         Command::Render(options) => render::run(&options),
         Command::Generate(options) => generate::run(&options),
         Command::Train(options) => train::run(&options),
+        Command::Calibrate(options) => calibrate::run(&options),
         Command::Eval(options) => eval::run(&options),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };

@@ -10,6 +10,7 @@ use crate::engine::{Backend, Engine, Eye};
 use crate::files;
 use crate::models::config::Model;
 use crate::models::encoder;
+use crate::models::weights::WeightFiles;
 
 #[derive(Args)]
 pub struct ModelOptions {
@@ -32,6 +33,11 @@ enum BackendName {
 
 impl ModelOptions {
     pub fn engine(&self) -> Result<Engine> {
+        let (model, weights) = self.files()?;
+        self.start(model, &weights)
+    }
+
+    pub fn files(&self) -> Result<(Model, WeightFiles)> {
         let model = Model::from_name(&self.model)?;
         let mut weights = built_in_files(model)?;
         for path in &self.weights {
@@ -42,12 +48,16 @@ impl ModelOptions {
                 format!("{} holds {name:?}, which {} does not use", path.display(), self.model)
             })? = given;
         }
+        Ok((model, weights))
+    }
+
+    pub fn start(&self, model: Model, weights: &WeightFiles) -> Result<Engine> {
         let backend = match self.backend {
             None => Backend::Auto,
             Some(BackendName::Gpu) => Backend::Gpu,
             Some(BackendName::Cpu) => Backend::Cpu,
         };
         let eye = pollster::block_on(Eye::open(&weights[encoder::NAME], backend))?;
-        Engine::with_weights(eye, model, &weights)
+        Engine::with_weights(eye, model, weights)
     }
 }

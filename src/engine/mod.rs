@@ -2,6 +2,7 @@
 
 #[cfg(feature = "web")]
 mod anatomy;
+mod eye;
 #[cfg(any(test, feature = "web"))]
 mod interventions;
 mod modular;
@@ -18,18 +19,14 @@ use anyhow::{Result, bail, ensure};
 
 #[cfg(any(test, feature = "web"))]
 use crate::gpu::parity;
-use crate::gpu::{Gpu, GpuEncoder};
-use crate::grounding::objects::{FoundObject, find_objects};
 use crate::input::picture::Picture;
 use crate::input::sentence::{Sentence, Task};
 use crate::models::config::Model;
-use crate::models::encoder::Encoder;
 use crate::models::forcing::Forced;
 use crate::models::generator;
 use crate::models::vision::Seen;
-use crate::models::weights::{WeightFiles, Weights};
+use crate::models::weights::WeightFiles;
 use crate::trace::{Trace, Warning};
-use crate::world::bounds::Bounds;
 use modular::Modular;
 use stepwise::Stepwise;
 
@@ -37,6 +34,7 @@ use stepwise::Stepwise;
 pub use crate::gpu::parity::{Differences, TOLERANCE};
 #[cfg(feature = "web")]
 pub use anatomy::Anatomy;
+pub(crate) use eye::{Eye, View};
 pub use reader::{Reader, Reading, TooLong};
 
 /// Where the networks run.
@@ -63,22 +61,6 @@ enum Mind {
     Modular(Box<Modular>),
 }
 
-/// The encoder on a backend. Any number of engines can share one.
-pub(crate) struct Eye {
-    encoder: Encoder,
-    shaders: Option<GpuEncoder>,
-    #[cfg(any(test, feature = "web"))]
-    checks: std::sync::OnceLock<parity::SharedChecks>,
-}
-
-/// What the encoder made of an image. It is the same for every model.
-#[derive(Clone)]
-pub(crate) struct View {
-    pub size: [u32; 2],
-    pub objects: Vec<FoundObject>,
-    grid: Vec<f32>,
-}
-
 /// What an [`Engine`] made of an image. It serves for any number of questions to that engine.
 #[derive(Clone)]
 pub struct Sight {
@@ -87,43 +69,6 @@ pub struct Sight {
     pub(crate) seen: Seen,
     shares: Vec<f32>,
     forced: Option<Forced>,
-}
-
-impl View {
-    fn boxes(&self, objects: &[&FoundObject]) -> Vec<Bounds> {
-        objects.iter().map(|object| object.bounds(self.size)).collect()
-    }
-}
-
-impl Eye {
-    #[allow(clippy::arc_with_non_send_sync, reason = "a GPU is Send and Sync except in a browser")]
-    pub async fn open(weights: &Weights, backend: Backend) -> Result<Arc<Self>> {
-        let encoder = Encoder::load(weights)?;
-        let gpu = match backend {
-            Backend::Auto => Gpu::open(false).await.ok(),
-            Backend::Gpu => Some(Gpu::open(true).await?),
-            Backend::Cpu => None,
-        };
-        Ok(Arc::new(Self {
-            shaders: gpu.map(|gpu| GpuEncoder::new(gpu, &encoder)),
-            encoder,
-            #[cfg(any(test, feature = "web"))]
-            checks: Default::default(),
-        }))
-    }
-
-    pub fn adapter(&self) -> Option<&str> {
-        self.shaders.as_ref().map(|shaders| shaders.gpu.adapter_name.as_str())
-    }
-
-    pub async fn view(&self, picture: &Picture) -> Result<View> {
-        let pixels = picture.encoder_input();
-        let encoding = match &self.shaders {
-            Some(shaders) => shaders.encode(&pixels).await?,
-            None => self.encoder.encode(&pixels),
-        };
-        Ok(View { size: picture.size(), objects: find_objects(&encoding), grid: encoding.grid })
-    }
 }
 
 impl Engine {

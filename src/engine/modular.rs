@@ -10,6 +10,7 @@ use crate::grounding::evidence::{Quota, snap_to_objects};
 use crate::grounding::objects::mask_of;
 use crate::grounding::spread::sources;
 use crate::input::sentence::Task;
+use crate::input::vocabulary::unknown_among;
 use crate::models::cells::selection;
 use crate::models::config::Model;
 use crate::models::grid::GRID;
@@ -28,13 +29,14 @@ pub struct Modular {
     pub reader: Reader,
     pub(super) network: LgNmn,
     pub(super) shaders: Option<GpuLgNmn>,
+    temperature: f32,
 }
 
 impl Modular {
     pub fn new(model: Model, weights: &Weights, reader: Reader, gpu: Option<&Gpu>) -> Result<Self> {
         let network = LgNmn::load(model, weights)?;
         let shaders = gpu.map(|gpu| GpuLgNmn::new(gpu, &network)).transpose()?;
-        Ok(Self { model, reader, network, shaders })
+        Ok(Self { model, reader, network, shaders, temperature: weights.temperature() })
     }
 
     pub async fn run(&self, sight: &Sight, reading: &Reading) -> Result<Trace> {
@@ -80,32 +82,31 @@ impl Modular {
 
         let (root, is_question) = (selected(nodes.len() - 1), reading.program.function.answers());
         let verdict = match is_question {
-            true => Verdict::of_question(&execution.answer_logits),
+            true => Verdict::of_question(&execution.answer_logits, self.temperature),
             false => Verdict::of_expression(view.objects.iter().map(|object| root[object.cell])),
         };
         let objects = snap_to_objects(&root, &view.objects, verdict.quota);
-        let mut warnings = warnings::about_input(view, &reading.words, &reading.tokens);
-        warnings.extend(doubts(reading, &steps, !is_question && objects.is_empty()));
-        if view.objects.len() > MAX_SITES {
-            let message =
-                format!("The model reads only the first {MAX_SITES} objects of an image.");
-            warnings.push(Warning::new("too-many-objects", message));
-        }
-        Trace {
+        let doubts = doubts(reading, &steps, !is_question && objects.is_empty());
+        let mut trace = Trace {
             model: self.model.name().to_owned(),
             task: if is_question { Task::Answer } else { Task::Refer },
             answer: verdict.answer,
             confidence: verdict.confidence,
             scores: verdict.scores,
             words: reading.words.clone(),
+            corrections: reading.corrections.clone(),
+            unknown_words: unknown_among(&reading.tokens),
             program: Some(reading.program.to_string()),
             steps,
             boxes: view.boxes(&objects),
             box_method: "snapped".to_owned(),
             mask: (!is_question).then(|| mask_of(&objects)),
             objects: view.boxes(&Vec::from_iter(&view.objects)),
-            warnings,
-        }
+            frame: view.framing.window,
+            warnings: view.warnings.clone(),
+        };
+        trace.warnings.extend(warnings::about_sentence(&trace).into_iter().chain(doubts));
+        trace
     }
 }
 

@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 
 use crate::gpu::{Gpu, GpuGenerator};
 use crate::input::sentence::{Sentence, Task};
+use crate::input::spelling::Correction;
 use crate::input::vocabulary::{TOKENS, Token};
 use crate::models::generator::symbols::Built;
 use crate::models::generator::{Generator, MAX_MODULES};
@@ -20,6 +21,7 @@ pub struct Reader {
 #[derive(Clone)]
 pub struct Reading {
     pub words: Vec<String>,
+    pub corrections: Vec<Correction>,
     pub tokens: Vec<Token>,
     pub program: Program,
     /// For each node, the attention that wrote it. None for a node that follows from the types.
@@ -61,6 +63,7 @@ impl Reader {
                 .collect(),
             confidence: decoding.probabilities.iter().product(),
             words: sentence.words,
+            corrections: sentence.corrections,
             tokens,
             program,
         })
@@ -75,6 +78,7 @@ impl Reading {
         let (word_attention, is_read) = (vec![None; nodes], vec![true; tokens.len()]);
         Ok(Self {
             words: sentence.words,
+            corrections: sentence.corrections,
             tokens,
             program,
             word_attention,

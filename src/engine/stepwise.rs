@@ -8,6 +8,7 @@ use crate::gpu::{Gpu, GpuReasoner};
 use crate::grounding::evidence::{Quota, snap_to_objects};
 use crate::grounding::spread::spread;
 use crate::input::sentence::{Sentence, Task};
+use crate::input::vocabulary::unknown_among;
 use crate::models::cells::selection;
 use crate::models::config::Model;
 use crate::models::grid::GRID;
@@ -19,12 +20,14 @@ use crate::trace::{Step, Trace, attention_rows};
 pub struct Stepwise {
     pub(super) reasoner: Reasoner,
     pub(super) shaders: Option<GpuReasoner>,
+    temperature: f32,
 }
 
 impl Stepwise {
     pub fn new(model: Model, weights: &Weights, gpu: Option<&Gpu>) -> Result<Self> {
         let reasoner = Reasoner::load(model, weights)?;
-        Ok(Self { shaders: gpu.map(|gpu| GpuReasoner::new(gpu, &reasoner)).transpose()?, reasoner })
+        let shaders = gpu.map(|gpu| GpuReasoner::new(gpu, &reasoner)).transpose()?;
+        Ok(Self { reasoner, shaders, temperature: weights.temperature() })
     }
 
     /// Its stem and its capsules, and how much each cell counts for.
@@ -47,11 +50,11 @@ impl Stepwise {
             None => self.reasoner.reason(cells, &sight.shares, &tokens, forced),
         };
         let Verdict { answer, confidence, scores, quota } =
-            Verdict::of_question(&activations.answer_logits);
+            Verdict::of_question(&activations.answer_logits, self.temperature);
         let steps: Vec<_> =
             (0..config.steps).map(|index| self.step(&activations, index, sight)).collect();
         let evidence = snap_to_objects(&steps[config.steps - 1].1, &view.objects, quota);
-        Ok(Trace {
+        let mut trace = Trace {
             model: sight.model.name().to_owned(),
             task: Task::Answer,
             answer,
@@ -63,9 +66,18 @@ impl Stepwise {
             box_method: "snapped".to_owned(),
             mask: None,
             objects: view.boxes(&Vec::from_iter(&view.objects)),
-            warnings: warnings::about_input(view, &sentence.words, &tokens),
+            frame: view.framing.window,
+            warnings: view.warnings.clone(),
+            unknown_words: unknown_among(&tokens),
+            corrections: sentence.corrections,
             words: sentence.words,
-        })
+        };
+        trace.warnings.extend(warnings::about_sentence(&trace));
+        // Once something is amiss, the steps are bound to be.
+        if trace.warnings.iter().all(|warning| warning.kind == "low-confidence") {
+            trace.warnings.extend(warnings::about_steps(&trace));
+        }
+        Ok(trace)
     }
 
     /// A step, and how surely it selects each cell.

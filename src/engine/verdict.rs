@@ -15,9 +15,10 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    pub fn of_question(logits: &[f32]) -> Self {
-        let probability =
-            |own: &f32| logits.iter().map(|other| (other - own).exp()).sum::<f32>().recip();
+    pub fn of_question(logits: &[f32], temperature: f32) -> Self {
+        let probability = |own: &f32| {
+            logits.iter().map(|other| ((other - own) / temperature).exp()).sum::<f32>().recip()
+        };
         let probabilities: Vec<f32> = logits.iter().map(probability).collect();
         let (best, confidence) = largest(&probabilities);
         let answer = Answer::from_index(best);

@@ -1,21 +1,132 @@
-//! Reasons to doubt an answer that any model can have.
+//! Reasons to doubt an answer that any model can have. None of them changes the answer.
 
-use super::View;
-use crate::input::vocabulary::{Token, UNKNOWN};
-use crate::trace::Warning;
+use crate::grounding::familiarity::Patches;
+use crate::grounding::objects::FoundObject;
+use crate::input::framing::Framing;
+use crate::input::sentence::Task;
+use crate::input::vocabulary::{is_filler, is_small_word, token};
+use crate::trace::{Trace, Warning};
+use crate::world::attributes::{Attribute, Value};
 
-pub fn about_input(view: &View, words: &[String], tokens: &[Token]) -> Vec<Warning> {
+/// Below this width in pixels, small objects begin to be missed.
+const LEAST_WIDTH: i32 = 150;
+/// The models count no higher.
+const MOST_OBJECTS: usize = 10;
+const SURE_ANSWER: f32 = 0.8;
+
+pub fn about_image(framing: Framing, patches: &Patches, objects: &[FoundObject]) -> Vec<Warning> {
+    let unfamiliar = "This does not look like the model’s world of solids on a gray floor, so the answer means little.";
+    let is_familiar = patches.is_familiar(objects);
+    let doubts = [
+        (!is_familiar, "unfamiliar-image", unfamiliar),
+        (
+            objects.is_empty(),
+            "no-objects",
+            "The model found no cubes, spheres or cylinders in this image.",
+        ),
+        (
+            is_familiar && patches.is_colorless(),
+            "no-color",
+            "The image has no color, which the model needs to tell objects apart.",
+        ),
+        (
+            framing.window[2] < LEAST_WIDTH,
+            "small-image",
+            "The image is so small that the model may miss objects. Use one at least 240 pixels wide.",
+        ),
+        (
+            is_familiar && objects.len() > MOST_OBJECTS,
+            "too-many-objects",
+            "The model finds more than ten objects, and was taught on ten at most.",
+        ),
+    ];
+    doubts
+        .into_iter()
+        .filter(|doubt| doubt.0)
+        .map(|(_, kind, message)| Warning::new(kind, message))
+        .collect()
+}
+
+/// From a finished trace, whose warnings are not looked at.
+pub fn about_sentence(trace: &Trace) -> Vec<Warning> {
+    let unknown =
+        trace.unknown_words.iter().map(|&word| &trace.words[word]).filter(|word| !is_filler(word));
+    let unknown = unknown.map(|word| {
+        Warning::new(
+            "unknown-word",
+            format!("The model does not know “{word}”, and answered without it."),
+        )
+    });
+    let corrected = trace.corrections.chunk_by(|a, b| a.typed == b.typed && a.word + 1 == b.word);
+    let corrected = corrected.filter_map(|parts| {
+        let meant = Vec::from_iter(parts.iter().map(|part| trace.words[part.word].as_str()));
+        let message = format!("The model read “{}” as “{}”.", parts[0].typed, meant.join(" "));
+        (!meant.iter().all(|word| is_small_word(word)))
+            .then(|| Warning::new("corrected-word", message))
+    });
+    let unsure = "The model is unsure of this answer.";
+    let unsure = (trace.confidence < SURE_ANSWER).then(|| Warning::new("low-confidence", unsure));
     let mut warnings = Vec::new();
-    for (word, _) in words.iter().zip(tokens).filter(|(_, token)| **token == UNKNOWN) {
-        let message = format!("The model does not know “{word}”, and answered without it.");
-        let unknown = Warning::new("unknown-word", message);
-        if !warnings.contains(&unknown) {
-            warnings.push(unknown);
+    for warning in out_of_scope(trace).into_iter().chain(unknown).chain(corrected).chain(unsure) {
+        if !warnings.contains(&warning) {
+            warnings.push(warning);
         }
     }
-    if view.objects.is_empty() {
-        let message = "The model found no cubes, spheres or cylinders in this image.";
-        warnings.push(Warning::new("no-objects", message));
-    }
     warnings
+}
+
+/// A model always picks one of its 28 answers, even if the sentence asks for none of them.
+fn out_of_scope(trace: &Trace) -> Option<Warning> {
+    let words = &trace.words;
+    if words.iter().filter(|word| ["what", "how"].contains(&word.as_str())).count() > 1 {
+        return Some(Warning::new(
+            "several-questions",
+            "This reads like several questions. Ask one at a time.",
+        ));
+    }
+    let has = |spellings: &[&str]| trace.has_word(spellings);
+    let names_something = has(&Value::ALL.map(Value::name))
+        || has(&["thing", "anything", "everything", "one", "color", "shape", "size", "material"]);
+    let opens_with =
+        |spellings: &[&str]| spellings.iter().any(|word| token(word) == token(&words[0]));
+    let asks_for_it = match Value::from_name(&trace.answer).map(Value::attribute) {
+        _ if trace.task == Task::Refer => true,
+        Some(_) if has(&["or"]) && has(&[&trace.answer]) => true,
+        Some(_) if opens_with(&["is", "are", "do"]) && !has(&["what", "how"]) => false,
+        Some(Attribute::Size) => has(&["size", "how"]),
+        Some(Attribute::Color) => has(&["color"]),
+        Some(Attribute::Material) => has(&["material", "made"]),
+        // "What is the red thing?"
+        Some(Attribute::Shape) => {
+            has(&["shape"]) || (has(&["what"]) && !opens_with_attribute(words))
+        }
+        None if ["yes", "no"].contains(&trace.answer.as_str()) => {
+            !opens_with(&["what", "how", "where"])
+                && has(&["is", "are", "do", "have", "any", "there", "can"])
+        }
+        None => has(&["many", "number"]),
+    };
+    let message = "The model cannot answer this. It counts cubes, spheres and cylinders, compares them, \
+        and gives their color, size, material or shape.";
+    (!names_something || !asks_for_it).then(|| Warning::new("unfamiliar-question", message))
+}
+
+/// "What color …", "What is the size …"
+fn opens_with_attribute(words: &[String]) -> bool {
+    let attributes = Attribute::ALL.map(|attribute| token(attribute.name()));
+    words.iter().take(4).any(|word| attributes.contains(&token(word)))
+}
+
+/// For a model with no program. A step that is meant to hand on one object shows whether it does.
+pub fn about_steps(trace: &Trace) -> Option<Warning> {
+    let steps = trace.working_steps();
+    let landmarks =
+        steps.windows(2).filter(|pair| pair[1].module == "transform").map(|pair| &pair[0]);
+    let describes_one = Value::from_name(&trace.answer).is_some()
+        && !trace.has_word(&["are", "two", "most", "common"]);
+    let mut counts =
+        landmarks.chain(steps.last().filter(|_| describes_one)).map(|step| step.boxes.len());
+    let count = counts.find(|count| *count != 1)?;
+    let message = format!("The question speaks of one object where the model finds {count}.");
+    Some(Warning::new("not-one-object", message))
 }

@@ -7,6 +7,7 @@ use super::report::Report;
 use super::{Candidate, Sitting};
 use crate::grounding::threshold::Thresholding;
 use crate::input::sentence::Task;
+use crate::trace::Trace;
 use crate::truth::Truth;
 use crate::world::attributes::Value;
 use crate::world::clevr::{AnswerBoxes, QuestionRecord};
@@ -70,6 +71,7 @@ impl Exam<'_> {
             report.count("executor agrees with the file", agrees);
         }
         let Some((trace, reading)) = attempt else { return Ok(()) };
+        measure_doubt(&trace, is_right, report);
         if let Some(reading) = reading {
             let read = execute(&reading.program, scene).map(|outcome| outcome.answer.to_string());
             report.count("reading right, by the executor", read.as_ref() == Some(&question.answer));
@@ -94,6 +96,22 @@ impl Exam<'_> {
         }
         Ok(())
     }
+}
+
+/// Whether warnings and confidence mean what they say.
+fn measure_doubt(trace: &Trace, is_right: bool, report: &mut Report) {
+    let is_unwarned = trace.warnings.is_empty();
+    report.count("without a warning", is_unwarned);
+    report.add("right when without a warning", is_right && is_unwarned, is_unwarned.into());
+    let band = match trace.confidence {
+        ..0.8 => "0 to 80",
+        ..0.95 => "80 to 95",
+        ..0.99 => "95 to 99",
+        _ => "99 to 100",
+    };
+    report.add("confidence: mean", trace.confidence, 1);
+    report.add(&format!("confidence {band}: mean"), trace.confidence, 1);
+    report.count(&format!("confidence {band}: accuracy"), is_right);
 }
 
 /// CLEVR's five types of question, and "other" for our own endings.

@@ -31,7 +31,7 @@ impl Case<'_> {
         if trace.program.is_some() {
             return;
         }
-        let inside = |step: &Step| gqa_score(&step.attention, truth, view.size);
+        let inside = |step: &Step| gqa_score(&step.attention, truth, view.framing);
         let steps = trace.steps.len();
         report.add("GQA grounding score, last step", inside(&trace.steps[steps - 1]), 1);
         let mean = trace.steps.iter().map(inside).sum::<f32>() / steps as f32;
@@ -58,7 +58,8 @@ impl Case<'_> {
         groups: &[String],
         report: &mut Report,
     ) {
-        let boxes: Vec<_> = heats.iter().map(|heat| heat.boxes(method, self.view.size)).collect();
+        let boxes: Vec<_> =
+            heats.iter().map(|heat| heat.boxes(method, self.view.framing)).collect();
         for criterion in Criterion::ALL {
             let steps: Vec<_> =
                 boxes.iter().map(|boxes| criterion.score(boxes, self.truth)).collect();

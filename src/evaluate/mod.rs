@@ -1,6 +1,7 @@
 //! Measures a model through the same engine that users get.
 
 pub mod answers;
+pub mod calibration;
 mod grounding;
 pub mod perception;
 pub mod referring;

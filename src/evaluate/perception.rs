@@ -27,8 +27,8 @@ pub fn measure(engine: &Engine, set: &TestSet) -> Result<Report> {
 
 fn measure_image(engine: &Engine, picture: Picture, record: &SceneRecord) -> Result<Report> {
     let mut report = Report::default();
-    let found = block_on(engine.see(&picture))?.view.objects;
-    let boxes: Vec<_> = found.iter().map(|object| object.bounds(picture.size())).collect();
+    let view = block_on(engine.see(&picture))?.view;
+    let boxes: Vec<_> = view.objects.iter().map(|object| object.bounds(view.framing)).collect();
     report.boxes("object boxes".to_owned(), BoxScore::of(&boxes, &record.boxes(picture.size())?));
 
     let truth = counts(record.scene()?.objects.iter().map(|object| object.values).collect());

@@ -30,6 +30,10 @@ impl Report {
         sums.expected += score.expected;
     }
 
+    pub fn percent(&self, measure: &str) -> f64 {
+        percent(self.shares.get(measure).copied().unwrap_or_default())
+    }
+
     pub fn merge(mut self, other: Self) -> Self {
         other.shares.iter().for_each(|(measure, &(part, whole))| self.add(measure, part, whole));
         other.boxes.into_iter().for_each(|(measure, score)| self.boxes(measure, score));

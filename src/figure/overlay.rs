@@ -14,6 +14,8 @@ const DOT_RADIUS: f32 = 0.11;
 
 pub struct Overlay<'a> {
     pub size: [u32; 2],
+    /// As in the trace.
+    pub frame: [i32; 4],
     pub step: &'a Step,
     pub thresholding: Option<Thresholding>,
     pub mask: Option<&'a Mask>,
@@ -28,7 +30,7 @@ impl Overlay<'_> {
         let [width, height] = self.size;
         let lights = self.circles(LIGHT_RADIUS, &format!(r#"fill="url(#{id}-glow)""#));
         let dots = self.circles(DOT_RADIUS, r#"class="cell""#);
-        let mask = self.mask.map(|mask| mask_path(mask, self.size)).unwrap_or_default();
+        let mask = self.mask.map(|mask| mask_path(mask, self.frame)).unwrap_or_default();
         let boxes = outlines("predicted", self.predicted) + &outlines("true", self.truth);
         let whole = format!(r#"width="{width}" height="{height}""#);
         format!(
@@ -48,11 +50,11 @@ impl Overlay<'_> {
             Some(thresholding) => thresholding.opaque_at(peak, weights.len()),
             None => peak / selected.min(1.0),
         };
-        let cell_width = self.size[0] as f32 / columns as f32;
-        let cell_height = self.size[1] as f32 / attention.len() as f32;
+        let [left, top, width, height] = self.frame.map(|pixels| pixels as f32);
+        let (cell_width, cell_height) = (width / columns as f32, height / attention.len() as f32);
         let circle = |(cell, strength): (usize, f32)| {
-            let x = ((cell % columns) as f32 + 0.5) * cell_width;
-            let y = ((cell / columns) as f32 + 0.5) * cell_height;
+            let x = left + ((cell % columns) as f32 + 0.5) * cell_width;
+            let y = top + ((cell / columns) as f32 + 0.5) * cell_height;
             let r = radius * cell_width;
             format!(
                 r#"<circle {attributes} cx="{x:.1}" cy="{y:.1}" r="{r:.1}" opacity="{strength:.2}"/>"#
@@ -71,7 +73,7 @@ fn outlines(class: &str, boxes: &[Bounds]) -> String {
 }
 
 /// One rectangle for each stretch of object in each row.
-fn mask_path(mask: &Mask, [width, height]: [u32; 2]) -> String {
+fn mask_path(mask: &Mask, [left, top, width, height]: [i32; 4]) -> String {
     let mut path = String::new();
     for (y, row) in mask.cells().chunks(mask.width).enumerate() {
         let mut x = 0;
@@ -83,5 +85,7 @@ fn mask_path(mask: &Mask, [width, height]: [u32; 2]) -> String {
         }
     }
     let [across, down] = [width as f32 / mask.width as f32, height as f32 / mask.height as f32];
-    format!(r#"<path class="mask" transform="scale({across} {down})" d="{path}"/>"#)
+    format!(
+        r#"<path class="mask" transform="translate({left} {top}) scale({across} {down})" d="{path}"/>"#
+    )
 }

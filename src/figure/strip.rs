@@ -107,6 +107,7 @@ impl Strip<'_> {
         let truth = self.truth.filter(|_| trace.is_about_evidence(index));
         let overlay = Overlay {
             size: self.picture.size(),
+            frame: trace.frame,
             step,
             thresholding: self.thresholding,
             mask: trace.mask.as_ref().filter(|_| is_last),

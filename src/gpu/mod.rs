@@ -2,6 +2,8 @@
 
 mod capsules;
 mod convolution;
+#[cfg(test)]
+mod edges;
 mod encoder;
 mod generator;
 mod header;

@@ -1,6 +1,7 @@
 //! Khan et al.'s grounding metrics, as their released code computes them, and GQA's.
 
 use super::score::{BoxScore, MATCH_AT};
+use crate::input::framing::Framing;
 use crate::world::bounds::Bounds;
 
 #[derive(Clone, Copy)]
@@ -39,12 +40,12 @@ pub fn best_step(steps: &[BoxScore]) -> BoxScore {
 
 /// The attention that falls inside the boxes (Hudson & Manning 2019). Where boxes overlap it counts
 /// for each.
-pub fn gqa_score(attention: &[Vec<f32>], boxes: &[Bounds], size: [u32; 2]) -> f32 {
-    let within = |Bounds(parts): &Bounds| {
+pub fn gqa_score(attention: &[Vec<f32>], boxes: &[Bounds], framing: Framing) -> f32 {
+    let within = |bounds: &Bounds| {
+        let corners = bounds.corners().map(|corner| framing.share_of(corner));
         // The share of a cell's width (axis 0) or height (axis 1) that lies in the box.
         let inside = |axis: usize, cell: usize, cells: usize| {
-            let [from, to] = [parts[axis], parts[axis] + parts[axis + 2]]
-                .map(|edge| edge as f32 * cells as f32 / size[axis] as f32);
+            let [from, to] = corners.map(|corner| corner[axis] * cells as f32);
             (to.min(cell as f32 + 1.0) - from.max(cell as f32)).max(0.0)
         };
         let of_row = |(y, row): (usize, &Vec<f32>)| {
@@ -102,9 +103,9 @@ mod tests {
     fn the_gqa_score_weighs_cells_by_their_share_in_each_box() {
         let attention = [vec![0.5, 0.25], vec![0.125, 0.125]];
         let (top_left, across_the_top) = (Bounds([0, 0, 20, 10]), Bounds([10, 0, 30, 5]));
-        assert_eq!(gqa_score(&attention, &[top_left], [40, 20]), 0.5);
+        assert_eq!(gqa_score(&attention, &[top_left], Framing::whole([40, 20])), 0.5);
         assert_eq!(
-            gqa_score(&attention, &[top_left, across_the_top], [40, 20]),
+            gqa_score(&attention, &[top_left, across_the_top], Framing::whole([40, 20])),
             0.5 + 0.125 + 0.125
         );
     }

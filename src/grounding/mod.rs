@@ -1,6 +1,7 @@
 //! From attention to boxes, and how good the boxes are.
 
 pub mod evidence;
+pub mod familiarity;
 #[cfg(feature = "cli")]
 pub mod metrics;
 pub mod objects;

@@ -3,6 +3,7 @@
 
 use glam::Vec2;
 
+use crate::input::framing::Framing;
 use crate::models::grid::{self, Encoding, GRID, MASK};
 use crate::trace::Mask;
 use crate::world::attributes::{Attribute, COLORS, Value};
@@ -16,12 +17,15 @@ const PERSPECTIVE: f32 = 0.565;
 const MIN_CLAIM: f32 = 0.3;
 /// A peak may lie anywhere on its object, so it first drifts to the middle of its region.
 const RECENTERING_ROUNDS: usize = 3;
+const MASK_SIZE: Vec2 = Vec2::new(MASK.columns as f32, MASK.rows as f32);
 
 #[derive(Clone, Debug)]
 pub struct FoundObject {
     /// The grid cell in which it peaks.
     pub cell: usize,
     pub values: [Value; 4],
+    /// The probability of all four.
+    certainty: f32,
     /// In mask cells.
     center: Vec2,
     /// The (column, row) of each mask cell that it covers.
@@ -38,6 +42,14 @@ pub fn find_objects(encoding: &Encoding) -> Vec<FoundObject> {
         objects.iter_mut().for_each(FoundObject::recenter);
     }
     objects
+}
+
+/// How far objects are, on average, from looking as the encoder says they should.
+pub fn misfit(objects: &[FoundObject]) -> f32 {
+    match objects.len() {
+        0 => f32::INFINITY,
+        count => objects.iter().map(FoundObject::misfit).sum::<f32>() / count as f32,
+    }
 }
 
 /// The regions of some objects, together.
@@ -80,21 +92,25 @@ impl FoundObject {
                 if belief(&value) > belief(&best) { value } else { best }
             })
         };
-        let center = (Vec2::from_slice(&features[grid::CENTER..]) + 1.0) / 2.0
-            * Vec2::new(MASK.columns as f32, MASK.rows as f32);
-        Self { cell, values: Attribute::ALL.map(likeliest), center, region: Vec::new() }
+        let center = (Vec2::from_slice(&features[grid::CENTER..]) + 1.0) / 2.0 * MASK_SIZE;
+        let values = Attribute::ALL.map(likeliest);
+        let beliefs = values.iter().map(|&value| features[grid::ATTRIBUTES + value as usize]);
+        Self { cell, values, certainty: beliefs.product(), center, region: Vec::new() }
     }
 
     fn color(&self) -> usize {
         self.values[Attribute::Color as usize].rank()
     }
 
-    /// How far from its centre such an object can extend, in mask cells.
-    fn reach(&self) -> f32 {
+    /// In mask cells.
+    fn radius(&self) -> f32 {
         let size = if self.values.contains(&Value::Large) { 1.0 } else { 0.5 };
-        let corners = if self.values.contains(&Value::Sphere) { 1.2 } else { 1.6 };
-        let nearness = 1.0 + PERSPECTIVE * (2.0 * self.center.y / MASK.rows as f32 - 1.0);
-        LARGE_RADIUS * size * corners * nearness
+        LARGE_RADIUS * size * (1.0 + PERSPECTIVE * (2.0 * self.center.y / MASK_SIZE.y - 1.0))
+    }
+
+    /// How far from its centre such an object can extend.
+    fn reach(&self) -> f32 {
+        self.radius() * if self.values.contains(&Value::Sphere) { 1.2 } else { 1.6 }
     }
 
     fn recenter(&mut self) {
@@ -115,24 +131,38 @@ impl FoundObject {
         coverage
     }
 
-    /// Its box in an image of `[width, height]` pixels.
-    pub fn bounds(&self, size: [u32; 2]) -> Bounds {
+    /// Whether a point, as shares of the encoder's input, may show it or its blurred edge.
+    pub fn is_near(&self, point: Vec2) -> bool {
+        self.center.distance(point * MASK_SIZE) < self.reach() + 3.0
+    }
+
+    fn misfit(&self) -> f32 {
+        // Its box's usual width and height on our own renders, in radii.
+        let usual = match self.values[Attribute::Shape as usize] {
+            Value::Sphere => Vec2::splat(2.28),
+            Value::Cube => Vec2::new(2.92, 3.04),
+            _ => Vec2::new(2.55, 3.0),
+        };
+        let [from, to] = self.corners();
+        // A partly hidden object is far off in any framing.
+        let errors = ((to - from) / usual / self.radius()).map(|ratio| ratio.ln().abs().min(0.15));
+        errors.element_sum() + (1.0 - self.certainty) / 2.0
+    }
+
+    pub fn bounds(&self, framing: Framing) -> Bounds {
+        framing.place(self.corners().map(|corner| corner / MASK_SIZE))
+    }
+
+    /// Of its box, in mask cells.
+    fn corners(&self) -> [Vec2; 2] {
         // Stray cells have no neighbours. An object with nothing else gets a box around its peak.
         let has_company = |&(x, y): &(u32, u32)| {
             self.region.iter().filter(|(u, v)| u.abs_diff(x) <= 1 && v.abs_diff(y) <= 1).count() > 3
         };
-        let Bounds([x, y, width, height]) =
-            Bounds::around(self.region.iter().copied().filter(has_company));
-        let [from, to] = match width {
+        let bounds = Bounds::around(self.region.iter().copied().filter(has_company));
+        match bounds.area() {
             0 => [-0.5, 0.5].map(|side| self.center + side * self.reach()),
-            _ => {
-                [[x, y], [x + width, y + height]].map(|corner| Vec2::from(corner.map(|c| c as f32)))
-            }
-        };
-        let size = Vec2::from(size.map(|side| side as f32));
-        let scale = size / Vec2::new(MASK.columns as f32, MASK.rows as f32);
-        let from = (from * scale).round().clamp(Vec2::ZERO, size - 1.0);
-        let extent = (to * scale).round().clamp(from + 1.0, size) - from;
-        Bounds([from.x, from.y, extent.x, extent.y].map(|pixels| pixels as u32))
+            _ => bounds.corners(),
+        }
     }
 }

@@ -3,6 +3,9 @@
 
 use std::ops::Range;
 
+use glam::Vec2;
+
+use crate::input::framing::Framing;
 use crate::models::config::Model;
 use crate::trace::Trace;
 use crate::world::bounds::Bounds;
@@ -29,9 +32,9 @@ impl Thresholding {
     }
 
     /// Replaces a trace's snapped boxes. The evidence is then the last step's boxes.
-    pub fn redraw_boxes(self, trace: &mut Trace, size: [u32; 2]) {
+    pub fn redraw_boxes(self, trace: &mut Trace, framing: Framing) {
         for step in &mut trace.steps {
-            step.boxes = Heat::new(&step.attention).boxes(self, size);
+            step.boxes = Heat::new(&step.attention).boxes(self, framing);
         }
         trace.boxes = trace.steps.last().map(|step| step.boxes.clone()).unwrap_or_default();
         trace.box_method = "thresholded".to_owned();
@@ -75,8 +78,8 @@ impl Heat {
         Self { peaks: peaks.collect(), pixels, cells: attention.len() * attention[0].len() }
     }
 
-    /// In an image of `size`, hottest first.
-    pub fn boxes(&self, method: Thresholding, size: [u32; 2]) -> Vec<Bounds> {
+    /// Hottest first.
+    pub fn boxes(&self, method: Thresholding, framing: Framing) -> Vec<Bounds> {
         let peak = self.peaks.iter().copied().fold(0.0, f32::max);
         let level = method.threshold * method.opaque_at(peak, self.cells);
         let mut regions: Vec<Region> = Vec::new();
@@ -96,7 +99,8 @@ impl Heat {
             }
         }
         regions.sort_by(|a, b| b.peak.total_cmp(&a.peak));
-        regions.iter().map(|region| region.bounds().scaled([WIDTH, HEIGHT], size)).collect()
+        let share = |corner: Vec2| corner / Vec2::new(WIDTH as f32, HEIGHT as f32);
+        regions.iter().map(|region| framing.place(region.bounds().corners().map(share))).collect()
     }
 }
 
@@ -149,7 +153,7 @@ impl Region {
 mod tests {
     use super::*;
 
-    const SIZE: [u32; 2] = [WIDTH, HEIGHT];
+    const SIZE: Framing = Framing::whole([WIDTH, HEIGHT]);
 
     /// A 10 × 15 map with these (row, column, weight)s.
     fn heat(cells: &[(usize, usize, f32)]) -> Heat {
@@ -167,7 +171,10 @@ mod tests {
         // The kernel falls to a half 0.545 cells, or 17.4 pixels, from the centre at (112, 80).
         let heat = heat(&[(2, 3, 1.0)]);
         assert_eq!(heat.boxes(method(1.0, 0.5), SIZE), [Bounds([95, 63, 34, 34])]);
-        assert_eq!(heat.boxes(method(1.0, 0.5), [960, 640]), [Bounds([190, 126, 68, 68])]);
+        assert_eq!(
+            heat.boxes(method(1.0, 0.5), Framing::whole([960, 640])),
+            [Bounds([190, 126, 68, 68])]
+        );
     }
 
     #[test]

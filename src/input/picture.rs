@@ -3,15 +3,18 @@
 use std::io::Cursor;
 
 use anyhow::{Result, anyhow, ensure};
-use image::imageops::{FilterType, resize, thumbnail};
+use image::imageops::thumbnail;
 use image::{
     DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Rgb, RgbImage, Rgba,
 };
+
+use super::limits::Limit;
 
 pub const INPUT_WIDTH: u32 = 240;
 pub const INPUT_HEIGHT: u32 = 160;
 
 const MAX_MEGAPIXELS: u64 = 64;
+const MAX_SIDE: u32 = 30_000;
 /// The gray of CLEVR's floor. It is the encoder's zero, and it shows through transparent pixels.
 const FLOOR_GRAY: f32 = 120.0;
 
@@ -23,18 +26,22 @@ impl Picture {
     /// Reads a PNG, JPEG, WebP, GIF or BMP file, whatever its name.
     pub fn decode(file: &[u8]) -> Result<Self> {
         ensure!(!file.is_empty(), "the image file is empty");
+        Limit::IMAGE.check(file.len() as u64)?;
         let explain = |error: ImageError| match error {
-            ImageError::Unsupported(_) => anyhow!(
-                "the file is not an image in a format that can be read; use PNG, JPEG, WebP, GIF or BMP"
-            ),
+            ImageError::Unsupported(_) => unreadable_format(file),
             other => anyhow!("the image is damaged or cut short ({other})"),
         };
         let reader = ImageReader::new(Cursor::new(file)).with_guessed_format()?;
         let mut decoder = reader.into_decoder().map_err(explain)?;
         let (width, height) = decoder.dimensions();
         ensure!(
-            (1..=MAX_MEGAPIXELS * 1_000_000).contains(&(u64::from(width) * u64::from(height))),
-            "the image is {width} × {height}; the limits are one pixel and {MAX_MEGAPIXELS} megapixels"
+            (1..=MAX_MEGAPIXELS * 1_000_000).contains(&(u64::from(width) * u64::from(height)))
+                && width.max(height) <= MAX_SIDE,
+            "the image is {width} × {height}; the limits are {MAX_MEGAPIXELS} megapixels, and 1 to {MAX_SIDE} pixels a side"
+        );
+        ensure!(
+            !is_unfinished_jpeg(file),
+            "the image is damaged or cut short (its end is missing)"
         );
         let orientation = decoder.orientation().map_err(explain)?;
         let mut image = DynamicImage::from_decoder(decoder).map_err(explain)?;
@@ -70,17 +77,34 @@ impl Picture {
         }
         Self(image)
     }
-
-    /// `[INPUT_HEIGHT, INPUT_WIDTH, 3]`. An image that is not 3:2 is stretched.
-    pub(crate) fn encoder_input(&self) -> Vec<f32> {
-        let small = resize(&self.0, INPUT_WIDTH, INPUT_HEIGHT, FilterType::Triangle);
-        small.iter().map(|&level| normalize(level.into())).collect()
-    }
 }
 
 /// A level from 0 to 255 -> the encoder's scale.
 pub(crate) fn normalize(level: f32) -> f32 {
     (level - FLOOR_GRAY) / 32.0
+}
+
+fn unreadable_format(file: &[u8]) -> anyhow::Error {
+    let kind = infer::get(file).map(|kind| kind.extension().to_uppercase());
+    match kind.as_deref() {
+        Some("HEIF") => anyhow!(
+            "the file is a HEIC photo, which cannot be read; export it as JPEG, or take a screenshot of it"
+        ),
+        Some(kind) => anyhow!(
+            "this kind of {kind} file cannot be read; save it as PNG or JPEG, or take a screenshot of it"
+        ),
+        None => anyhow!(
+            "the file is not an image in a format that can be read; use PNG, JPEG, WebP, GIF or BMP"
+        ),
+    }
+}
+
+/// The decoder would fill in the missing part without a word. An embedded preview has a start and
+/// an end of its own.
+fn is_unfinished_jpeg(file: &[u8]) -> bool {
+    let (start, end) = ([0xff, 0xd8, 0xff], [0xff, 0xd9]);
+    let count = |marker: &[u8]| file.windows(marker.len()).filter(|bytes| *bytes == marker).count();
+    file.starts_with(&start) && count(&end) < count(&start)
 }
 
 fn flatten(image: DynamicImage) -> RgbImage {
@@ -110,7 +134,7 @@ mod tests {
 
     #[test]
     fn color_under_transparent_pixels_does_not_reach_the_model() {
-        let input = |color| Picture::decode(&png(color)).unwrap().encoder_input();
+        let input = |color| Picture::decode(&png(color)).unwrap().0;
         assert_eq!(input([255, 0, 0, 0]), input([0, 0, 255, 0]));
         assert_ne!(input([255, 0, 0, 255]), input([0, 0, 255, 255]));
     }

@@ -3,10 +3,16 @@
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::spelling::{Correction, corrected};
 use super::vocabulary::{TOKENS, Token, UNKNOWN, token};
 
 /// CLEVR's longest question has 43 words.
 pub const MAX_WORDS: usize = 64;
+const MAX_CHARACTERS: usize = 2000;
+
+const APOSTROPHES: [char; 7] = ['’', '‘', '`', '´', 'ʼ', '′', '＇'];
+/// Soft hyphens and zero-width marks come along with pasted text.
+const INVISIBLE: [char; 5] = ['\u{ad}', '\u{200c}', '\u{200d}', '\u{2060}', '\u{feff}'];
 
 /// Some systems type an accent as a character of its own. It must not split its word.
 const ACCENTS: std::ops::RangeInclusive<char> = '\u{300}'..='\u{36f}';
@@ -57,24 +63,29 @@ impl Task {
 }
 
 pub struct Sentence {
-    /// In lower case, with contractions spelled out and without punctuation.
+    /// In lower case, with contractions spelled out, typos repaired, and without punctuation.
     pub words: Vec<String>,
+    pub corrections: Vec<Correction>,
 }
 
 impl Sentence {
     pub fn parse(text: &str) -> Result<Self> {
-        let text = text.to_lowercase().replace(['’', '‘', '`', '´'], "'").replace("(s)", "");
+        let too_long = |limit: usize, unit: &str| {
+            format!("the question is too long: the limit is {limit} {unit}")
+        };
+        ensure!(text.chars().nth(MAX_CHARACTERS).is_none(), too_long(MAX_CHARACTERS, "characters"));
+        let text = text.to_lowercase().replace(APOSTROPHES, "'").replace(INVISIBLE, "");
+        let text = text.replace("(s)", "").replace('&', " and ");
         let pieces =
             text.split(|c: char| !c.is_alphanumeric() && c != '\'' && !ACCENTS.contains(&c));
         let words = pieces.flat_map(|piece| spell_out(piece.trim_matches('\'')));
-        let words: Vec<String> =
-            words.filter(|word| !word.is_empty()).take(MAX_WORDS + 1).map(String::from).collect();
-        ensure!(!words.is_empty(), "the question is empty: it has no words in it");
-        ensure!(
-            words.len() <= MAX_WORDS,
-            "the question is too long: the limit is {MAX_WORDS} words"
+        let typed = Vec::from_iter(
+            words.filter(|word| !word.is_empty()).take(MAX_WORDS + 1).map(String::from),
         );
-        Ok(Self { words })
+        ensure!(!typed.is_empty(), "the question is empty: it has no words in it");
+        let (words, corrections) = corrected(&typed);
+        ensure!(words.len() <= MAX_WORDS, too_long(MAX_WORDS, "words"));
+        Ok(Self { words, corrections })
     }
 
     /// One token a word, for a model that knows the first `known` tokens.
@@ -90,13 +101,16 @@ fn spell_out(word: &str) -> [&str; 2] {
         return [if verb == "ca" { "can" } else { verb }, "not"];
     }
     match word.split_once('\'') {
-        Some((subject @ ("what" | "there" | "that" | "it"), "s")) => [subject, "is"],
+        Some((
+            subject @ ("what" | "there" | "that" | "it" | "which" | "where" | "who" | "here"),
+            "s",
+        )) => [subject, "is"],
         Some((subject, "re")) => [subject, "are"],
+        Some((subject, "ve")) => [subject, "have"],
         Some((owner, "s")) => [owner, ""],
         _ => match word {
-            "whats" => ["what", "is"],
-            "isnt" => ["is", "not"],
-            "arent" => ["are", "not"],
+            "whats" | "theres" | "thats" | "wheres" => [&word[..word.len() - 1], "is"],
+            "isnt" | "arent" | "doesnt" | "dont" => [&word[..word.len() - 2], "not"],
             "infront" => ["in", "front"],
             "nonmetallic" => ["non", "metallic"],
             _ => [word, ""],

@@ -12,28 +12,28 @@ pub const UNKNOWN: Token = 0;
 const QUESTION_WORDS: &[&str] = &[
     "<unknown>",
     // Attribute values
-    "small tiny little smaller smallest smallestt tiniest shortest",
-    "large big huge larger bigger largest biggest tallest",
-    "gray grey silver", "red", "blue", "green", "brown bronze copper tan", "purple violet",
+    "small tiny little mini smaller smallest smallestt tiniest shortest",
+    "large big huge giant massive larger bigger largest biggest tallest",
+    "gray grey silver silvery", "red", "blue navy", "green", "brown bronze copper tan", "purple violet magenta lilac",
     "cyan teal aqua turquoise", "yellow gold golden",
-    "rubber matte matt dull plastic",
-    "metal metallic metalic shiny shiney shinny glossy reflective",
+    "rubber matte matt matted rubbery dull plastic",
+    "metal metallic metalic shiny shiney shinny glossy reflective steel chrome",
     "cube cubes block blocks box boxes square squares cubic cubical",
-    "sphere spheres ball balls circle circles spherical",
-    "cylinder cylinders cylindrical",
+    "sphere spheres ball balls circle circles spherical orb orbs globe globes",
+    "cylinder cylinders cylindrical tube tubes cans",
     "thing things object objects item items shapes ones",
     // Attributes
     "size sizes sized", "color colour colored coloured", "material materials texture finish",
     "shape shaped", "made",
     // Places
-    "left", "right", "front foreground", "behind", "back rear background", "side",
+    "left", "right", "front foreground forefront", "behind", "back rear background", "side",
     "leftmost", "rightmost", "closest nearest closer frontmost",
     "farthest furthest farther further backmost rearmost", "far very", "away",
     "next", "beside near", "directly immediately just",
     // Amounts
     "how", "many", "number amount quantity count", "total", "more", "greater", "fewer less",
     "equal equals", "same identical", "most majority", "common frequent prevalent dominant predominant",
-    "all every", "both", "any", "anything something", "two", "one", "only",
+    "all every", "both", "any", "anything something", "two 2", "one", "only",
     // Logic
     "and", "or", "either", "not non", "other another others", "else", "but",
     // Glue
@@ -63,6 +63,29 @@ pub fn token(word: &str) -> Token {
         rows.flat_map(|(token, row)| row.split(' ').map(move |word| (word, token))).collect()
     });
     TABLE.get(word).copied().unwrap_or(UNKNOWN)
+}
+
+pub fn spellings() -> impl Iterator<Item = &'static str> {
+    QUESTION_WORDS[1..].iter().chain(EXPRESSION_WORDS).flat_map(|row| row.split(' '))
+}
+
+pub fn unknown_among(tokens: &[Token]) -> Vec<usize> {
+    (0..tokens.len()).filter(|&place| tokens[place] == UNKNOWN).collect()
+}
+
+/// Training drops these now and then, so no answer hangs on one.
+pub fn is_small_word(word: &str) -> bool {
+    static SMALL_WORDS: LazyLock<[Token; 11]> = LazyLock::new(|| {
+        ["the", "a", "is", "are", "there", "that", "of", "to", "on", "thing", "have"].map(token)
+    });
+    SMALL_WORDS.contains(&token(word))
+}
+
+/// A politeness, which a model loses nothing by not knowing.
+pub fn is_filler(word: &str) -> bool {
+    "please pls plz kindly thanks thank hi hello hey ok okay um so now tell me"
+        .split(' ')
+        .any(|filler| filler == word)
 }
 
 #[cfg(test)]

@@ -24,6 +24,16 @@ pub struct Provenance {
     pub seed: u64,
     pub steps_done: usize,
     pub questions_seen: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub calibration: Option<Calibration>,
+}
+
+/// Fitted after training, on held-out questions.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Calibration {
+    /// Divides the answers' logits.
+    pub temperature: f32,
+    pub questions: usize,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -90,6 +100,11 @@ impl Weights {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let damaged =
             |error| anyhow!("the weights file is damaged or is not a weights file ({error})");
+        let is_html = infer::text::is_html(bytes);
+        ensure!(
+            !is_html,
+            "it is a web page and not a weights file; a login or a missing file may be the cause"
+        );
         let (_, metadata) = SafeTensors::read_metadata(bytes).map_err(damaged)?;
         let header = metadata.metadata().as_ref().and_then(|entries| entries.get(METADATA_KEY));
         let header =
@@ -126,6 +141,10 @@ impl Weights {
         Ok(weights)
     }
 
+    pub fn temperature(&self) -> f32 {
+        self.provenance.calibration.map_or(1.0, |calibration| calibration.temperature)
+    }
+
     /// Refuses the weights of another model.
     pub fn expect_model(&self, model: &str) -> Result<()> {
         let found = &self.provenance.model;
@@ -154,7 +173,9 @@ impl Header {
             format == FORMAT_VERSION,
             "the weights file has format {format}, and this version reads format {FORMAT_VERSION}"
         );
-        serde_json::from_value(header).context(damaged)
+        let header: Self = serde_json::from_value(header).context(damaged)?;
+        ensure!(header.provenance.calibration.is_none_or(|fit| fit.temperature > 0.0), damaged);
+        Ok(header)
     }
 }
 

@@ -1,8 +1,6 @@
 //! Unknown-word dropout: a third of all sentences gain unknown words, and lose or garble small ones.
 
-use std::sync::LazyLock;
-
-use crate::input::vocabulary::{Token, UNKNOWN, token};
+use crate::input::vocabulary::{Token, UNKNOWN, is_small_word, token};
 use crate::world::random::Random;
 
 /// Each word keeps its tag. Only words whose tag `may_go` can be lost.
@@ -11,13 +9,10 @@ pub fn garbled<Tag>(
     may_go: impl Fn(&Option<Tag>) -> bool,
     random: &mut Random,
 ) -> Vec<(Token, Option<Tag>)> {
-    static SMALL_WORDS: LazyLock<[Token; 11]> = LazyLock::new(|| {
-        ["the", "a", "is", "are", "there", "that", "of", "to", "on", "thing", "have"].map(token)
-    });
     let rate = if random.chance(0.33) { 0.05 } else { 0.0 };
     let mut garbled = Vec::new();
     for (word, tag) in words {
-        let (is_small, may_go) = (SMALL_WORDS.contains(&token(word)), may_go(&tag));
+        let (is_small, may_go) = (is_small_word(word), may_go(&tag));
         if is_small && may_go && !garbled.is_empty() && random.chance(rate) {
             continue;
         }

@@ -8,7 +8,7 @@ use super::widgets::percent;
 use crate::classroom::experiment::Experiment;
 use crate::classroom::layout::BoxMethod;
 use crate::input::sentence::Task;
-use crate::trace::Warning;
+use crate::trace::{Trace, Warning};
 use crate::truth::Truth;
 
 const ANSWERS_LISTED: usize = 4;
@@ -27,12 +27,36 @@ pub fn AnswerCard(page: Page) -> impl IntoView {
     };
     view! {
         <div class="card answer result" aria-live="polite">
+            {move || read_as(&page.outcome.get()?.replies[0].trace)}
+            {warnings}
             {verdict(page, 0)}
             {move || is_comparing.get().then(|| verdict(page, 1))}
             {move || experiment_note(page)}
-            {warnings}
         </div>
     }
+}
+
+/// The sentence with its corrected and unknown words marked, if it has any.
+fn read_as(trace: &Trace) -> Option<impl IntoView + use<>> {
+    if trace.corrections.is_empty() && trace.unknown_words.is_empty() {
+        return None;
+    }
+    let mark = |(place, word): (usize, &String)| {
+        let word = word.clone();
+        let marked = match trace.corrections.iter().find(|correction| correction.word == place) {
+            Some(correction) => {
+                view! { <ins title=format!("Typed as “{}”", correction.typed)>{word}</ins> }
+                    .into_any()
+            }
+            None if trace.unknown_words.contains(&place) => {
+                view! { <s title="Unknown, and skipped">{word}</s> }.into_any()
+            }
+            None => word.into_any(),
+        };
+        (" ", marked)
+    };
+    let words = trace.words.iter().enumerate().map(mark).collect_view();
+    Some(view! { <p class="read-as" data-testid="read-as">"The model read:" {words}</p> })
 }
 
 fn experiment_note(page: Page) -> Option<impl IntoView> {
@@ -74,6 +98,7 @@ fn verdict(page: Page, place: usize) -> impl IntoView {
     let heading = move || match (reply(), page.busy.get()) {
         (None, true) => "Loading the network…".to_owned(),
         (None, false) => "No answer yet".to_owned(),
+        (Some(reply), _) if is_a_guess(&reply) => format!("{} can only guess", reply.title),
         (Some(reply), _) if reply.trace.task == Task::Refer => format!("{} finds", reply.title),
         (Some(reply), _) => format!("{} answers", reply.title),
     };
@@ -90,7 +115,7 @@ fn verdict(page: Page, place: usize) -> impl IntoView {
     };
 
     view! {
-        <div>
+        <div class:guess=move || reply().is_some_and(|reply| is_a_guess(&reply))>
             <h2>{heading}</h2>
             <p class="verdict" data-testid=["answer", "other-answer"][place] data-question=answered_question>
                 {move || reply().map(|reply| reply.trace.answer.clone())}
@@ -102,6 +127,11 @@ fn verdict(page: Page, place: usize) -> impl IntoView {
         </ol>
         {reading}
     }
+}
+
+/// Its confidence then means nothing, so the page does not show it.
+fn is_a_guess(reply: &Reply) -> bool {
+    reply.trace.warnings.iter().any(|warning| warning.kind.starts_with("unfamiliar-"))
 }
 
 fn likeliest(reply: &Reply) -> impl IntoView + use<> {

@@ -10,6 +10,7 @@ use super::state::Page;
 use crate::models::capsules::ITERATIONS;
 use crate::models::grid::GRID;
 use crate::models::reasoner::{largest, row};
+use crate::world::bounds::Bounds;
 
 /// Activations seldom leave this range, so the diagram's colours span it.
 const FAINTEST: f32 = 0.25;
@@ -54,6 +55,18 @@ fn brightness(activation: f32) -> f32 {
 
 fn section(page: Page, reply: &Arc<Reply>) -> AnyView {
     let (title, types, url) = (reply.title, reply.sight.capsule_types(), reply.image.url());
+    // The maps show what the encoder read, which may be only a part of the image.
+    let framing = reply.sight.view.framing;
+    let [from, to] = Bounds([0, 0, framing.size[0], framing.size[1]])
+        .corners()
+        .map(|corner| 100.0 * framing.share_of(corner));
+    let fitted = format!(
+        "left: {}%; top: {}%; width: {}%; height: {}%",
+        from.x,
+        from.y,
+        to.x - from.x,
+        to.y - from.y
+    );
     let reply = StoredValue::new(Arc::clone(reply));
     let shown = Memo::new(move |_| page.step().min(reply.read_value().last_step()));
     let step = move || shown.get();
@@ -88,7 +101,7 @@ fn section(page: Page, reply: &Arc<Reply>) -> AnyView {
         view! {
             <li data-testid="capsule">
                 <span class="frame" on:click=click>
-                    <img src=url.clone() alt="" />
+                    <img src=url.clone() style=fitted.clone() alt="" />
                     <svg viewBox=format!("0 0 {} {}", GRID.columns, GRID.rows) preserveAspectRatio="none" aria-hidden="true">
                         <g>{move || activation_map(&reply.read_value(), kind, iteration.get())}</g>
                         <rect class="chosen" x=move || cell.get() % GRID.columns y=move || cell.get() / GRID.columns width=1 height=1 />

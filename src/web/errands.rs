@@ -15,11 +15,8 @@ use crate::classroom::lesson::Lesson;
 use crate::classroom::link::Bookmark;
 use crate::classroom::scenes_file::Scenes;
 use crate::classroom::subject::{Given, Subject, Upload};
+use crate::input::limits::Limit;
 use crate::input::picture::Picture;
-
-/// CLEVR's largest scenes file has about 160 MB.
-const MAX_SCENES_MEGABYTES: u64 = 200;
-const MAX_LESSON_MEGABYTES: u64 = 1;
 
 pub enum Errand {
     /// Images, scenes files and lessons, told apart by their names.
@@ -88,7 +85,7 @@ impl Desk {
     }
 
     async fn take_image(&self, file: File) -> Result<()> {
-        let picture = bytes(&file).await.and_then(|bytes| Picture::decode(&bytes));
+        let picture = bytes(&file, Limit::IMAGE).await.and_then(|bytes| Picture::decode(&bytes));
         let picture = picture.with_context(|| cannot_read(&file))?;
         let upload = Upload { name: file.name(), picture: picture.into() };
         let named = self.scenes.as_ref().and_then(|scenes| scenes.named_for(&upload));
@@ -100,7 +97,8 @@ impl Desk {
 
     /// As the truth about `upload`, or else as a scene to edit.
     async fn take_scenes(&mut self, file: File, upload: Option<Upload>) -> Result<()> {
-        let scenes = text(&file, MAX_SCENES_MEGABYTES).await.and_then(|text| Scenes::read(&text));
+        let scenes =
+            text(&file, Limit::SCENES_IN_A_PAGE).await.and_then(|text| Scenes::read(&text));
         let scenes = self.scenes.insert(scenes.with_context(|| cannot_read(&file))?);
         let subject = match upload {
             Some(upload) => scenes.truth_for(&upload).map(|given| Subject::Upload(upload, given)),
@@ -115,7 +113,7 @@ impl Desk {
     }
 
     async fn take_lesson(&mut self, file: File) -> Result<()> {
-        let lesson = text(&file, MAX_LESSON_MEGABYTES).await.and_then(|text| Lesson::parse(&text));
+        let lesson = text(&file, Limit::LESSON).await.and_then(|text| Lesson::parse(&text));
         self.lessons.insert(OWN_LESSON.into(), lesson.with_context(|| cannot_read(&file))?.into());
         self.open_lesson(Bookmark { name: OWN_LESSON.into(), page: 0 }, true).await
     }
@@ -143,11 +141,11 @@ fn cannot_read(file: &File) -> String {
     format!("cannot read “{}”", file.name())
 }
 
-async fn bytes(file: &File) -> Result<Vec<u8>> {
+async fn bytes(file: &File, limit: Limit) -> Result<Vec<u8>> {
+    limit.check(file.size())?;
     gloo_file::futures::read_as_bytes(file).await.map_err(|error| anyhow!("{error}"))
 }
 
-async fn text(file: &File, megabytes: u64) -> Result<String> {
-    ensure!(file.size() <= megabytes * 1_000_000, "it is over {megabytes} MB, which is the limit");
-    Ok(encoding_rs::UTF_8.decode(&bytes(file).await?).0.into_owned())
+async fn text(file: &File, limit: Limit) -> Result<String> {
+    Ok(encoding_rs::UTF_8.decode(&bytes(file, limit).await?).0.into_owned())
 }

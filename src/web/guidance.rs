@@ -13,9 +13,10 @@ pub fn guidance_view(
     step: usize,
     chosen: RwSignal<Option<usize>>,
 ) -> Option<impl IntoView + use<>> {
-    let (kernel, [width, height]) = (reply.step(step).guidance.clone(), reply.sight.view.size);
+    let (kernel, [width, height]) =
+        (reply.step(step).guidance.clone(), reply.sight.view.framing.size);
     let objects = reply.trace.objects[..kernel.len()].to_vec();
-    let unit = width as f32 / 480.0;
+    let unit = reply.trace.frame[2] as f32 / 480.0;
 
     // Small objects come last, so that they stay within reach in front of large ones.
     let mut targets: Vec<_> = objects.iter().copied().enumerate().collect();

@@ -75,7 +75,7 @@ impl Reply {
         match method.thresholding(self.model) {
             Some(thresholding) => (self.heats[index]
                 .get_or_init(|| Heat::new(&self.step(index).attention)))
-            .boxes(thresholding, self.sight.view.size),
+            .boxes(thresholding, self.sight.view.framing),
             None if index == self.last_step() => self.trace.boxes.clone(),
             None => self.step(index).boxes.clone(),
         }
@@ -91,9 +91,10 @@ impl Reply {
 
     /// An `<svg>` to lay over the image. `id` must be unique in the page.
     pub fn overlay(&self, id: &str, index: usize, method: BoxMethod) -> String {
-        let size @ [width, height] = self.sight.view.size;
+        let size @ [width, height] = self.sight.view.framing.size;
         let overlay = Overlay {
             size,
+            frame: self.trace.frame,
             step: self.step(index),
             thresholding: method.thresholding(self.model),
             mask: self.trace.mask.as_ref().filter(|_| index >= self.last_step()),
@@ -110,7 +111,7 @@ impl Reply {
     pub fn trace_with(&self, method: BoxMethod) -> Trace {
         let mut trace = self.trace.clone();
         if let Some(thresholding) = method.thresholding(self.model) {
-            thresholding.redraw_boxes(&mut trace, self.sight.view.size);
+            thresholding.redraw_boxes(&mut trace, self.sight.view.framing);
         }
         trace
     }

@@ -145,7 +145,9 @@ impl Session {
             if !experiment.is_empty() {
                 if !experiment.covers.is_empty() {
                     let covered = looks.image.picture.covered(&experiment.covers);
-                    seen = Looks::at(Image::new(covered.into())).by(&eye, engine).await?;
+                    // Framed as the original, or a cover at the edge would pass for a border.
+                    let (view, _) = eye.view_in(&covered, seen.1.view.framing).await?;
+                    seen = (Image::new(covered.into()), engine.take_in(view).await?.into());
                 }
                 replies.push(replies::experimental(setup, engine, seen, &replies[0]).await?);
                 break;

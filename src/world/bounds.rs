@@ -1,5 +1,6 @@
 //! A box in an image.
 
+use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 /// `[x, y, width, height]` in pixels, from the top left.
@@ -44,10 +45,15 @@ impl Bounds {
         overlap(0) * overlap(1)
     }
 
-    #[cfg(any(test, feature = "web"))]
-    pub(crate) fn middle(self) -> glam::Vec2 {
+    /// The top left, and the bottom right.
+    pub(crate) fn corners(self) -> [Vec2; 2] {
         let [x, y, width, height] = self.0.map(|pixels| pixels as f32);
-        glam::Vec2::new(x + width / 2.0, y + height / 2.0)
+        [Vec2::new(x, y), Vec2::new(x + width, y + height)]
+    }
+
+    pub(crate) fn middle(self) -> Vec2 {
+        let [from, to] = self.corners();
+        from.midpoint(to)
     }
 
     /// Intersection over union.

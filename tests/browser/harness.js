@@ -14,6 +14,8 @@ import { chromium } from "playwright-core";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const SUB_PATH = "/course/demo/";
+// Our own server, under a name that browsers do not trust as they do localhost.
+const CLASSROOM = "classroom.test";
 const TYPES = {
   ".html": "text/html",
   ".js": "text/javascript",
@@ -47,7 +49,7 @@ export function site({ webgpu = false, host = { folder: join(ROOT, "dist") } } =
   before(async () => {
     await once(server.listen(0, "127.0.0.1"), "listening");
     const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-    browser = await chromium.launch({ executablePath, args: webgpu ? WEBGPU_FLAGS : [] });
+    browser = await chromium.launch({ executablePath, args: [...(webgpu ? WEBGPU_FLAGS : []), `--host-resolver-rules=MAP ${CLASSROOM} 127.0.0.1`, "--no-proxy-server"] });
   });
   after(async () => {
     await browser?.close();
@@ -59,12 +61,12 @@ export function site({ webgpu = false, host = { folder: join(ROOT, "dist") } } =
    * `prepare` gets the page before it loads, and `device` holds Playwright's context options.
    * Any script error, panic or request to another host fails the test.
    */
-  return async (test, { query = "", prepare, device } = {}) => {
-    const origin = `http://127.0.0.1:${server.address().port}`;
+  return async (test, { query = "", prepare, device, isInsecure, allowsErrors } = {}) => {
+    const origin = `http://${isInsecure ? CLASSROOM : "127.0.0.1"}:${server.address().port}`;
     const page = await browser.newPage({ serviceWorkers: "block", viewport: { width: 1440, height: 900 }, ...device });
     page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 180_000));
     const errors = [];
-    page.on("pageerror", (error) => errors.push(error.message));
+    page.on("pageerror", (error) => allowsErrors || errors.push(error.message));
     page.context().on("request", (request) => new URL(request.url()).origin === origin || errors.push(request.url()));
     test.after(async () => {
       await page.close();

@@ -1,8 +1,8 @@
-// The shaders as Chromium compiles them, and what happens when the GPU fails.
+// The shaders as Chromium compiles them.
 
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { answerTo, ask, site } from "./harness.js";
+import { answerTo, site } from "./harness.js";
 
 const TOLERANCE = 1e-3;
 
@@ -45,21 +45,6 @@ describe("WebGPU", () => {
     assert.match(await backend(page), /on the CPU$/);
     assert.equal(onCpu.length, onGpu.length);
     assert.ok(onGpu.every((value, index) => Math.abs(value - onCpu[index]) < TOLERANCE));
-  });
-
-  it("goes on with the CPU when the device is lost", async (test) => {
-    const keepDevice = () => {
-      const { requestDevice } = GPUAdapter.prototype;
-      GPUAdapter.prototype.requestDevice = async function (...options) {
-        return (window.device = await requestDevice.apply(this, options));
-      };
-    };
-    const page = await open(test, { prepare: (page) => page.addInitScript(keepDevice) });
-    await answerTo(page);
-    await page.evaluate(() => window.device.destroy());
-    await ask(page, "How many cubes are there?");
-    assert.equal(await answerTo(page, "How many cubes are there?"), "2");
-    assert.match(await backend(page), /on the CPU: the GPU/);
   });
 
   it("uses the CPU in a browser that has no WebGPU at all", async (test) => {

@@ -8,6 +8,7 @@ use super::{Differences, Sample, SharedChecks};
 use crate::gpu::convolution::{Activation, Layers};
 use crate::gpu::runtime::Buffer;
 use crate::gpu::{Gpu, GpuEncoder, capsules, encoder};
+use crate::input::framing::{Framing, encoder_input};
 use crate::input::picture::Picture;
 use crate::models::capsules::{CAPSULE, Capsules, Iteration};
 use crate::models::encoder::{Encoder, PIXELS, Readings, gather_objects};
@@ -123,6 +124,6 @@ impl Parity<'_> {
 
 fn scene_and_pixels(objects: usize) -> (Scene, Vec<f32>) {
     let scene = sample_scene(objects, &mut Random::new(77, objects as u64));
-    let pixels = Picture(render(&scene, WIDTH)).encoder_input();
-    (scene, pixels)
+    let picture = Picture(render(&scene, WIDTH));
+    (scene, encoder_input(&Framing::candidates(&picture)[0].cut_out(&picture)))
 }

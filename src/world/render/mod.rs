@@ -29,7 +29,7 @@ pub fn render(scene: &Scene, width: u32) -> RgbImage {
 }
 
 /// Quicker, for following a drag: edges are not smoothed, and mirrors show no second mirror.
-#[cfg(feature = "web")]
+#[cfg(any(test, feature = "web"))]
 pub fn sketch(scene: &Scene, width: u32) -> RgbImage {
     draw(scene, width, 1, f32::INFINITY)
 }
