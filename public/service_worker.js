@@ -82,7 +82,11 @@ async function keepWeights({ data: names, source }) {
 async function respond({ request, clientId, resultingClientId }, path) {
   const kept = await caches.match(path, { cacheName: CACHE });
   if (!kept) return fetch(request);
-  if (path !== PAGE && offlineTabs.has(clientId)) return kept;
+  if (path !== PAGE && offlineTabs.has(clientId)) {
+    // A tab's worker has an id of its own.
+    if (resultingClientId) offlineTabs.add(resultingClientId);
+    return kept;
+  }
 
   const attempts = [fetch(request).catch(() => undefined)];
   if (path === PAGE) attempts.push(new Promise((giveUp) => setTimeout(giveUp, PATIENCE_MS)));

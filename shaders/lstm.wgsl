@@ -1,6 +1,7 @@
 // Reads the question with a bidirectional LSTM.
 // question -> states: [words, 2 × HIDDEN], summary: [2 × HIDDEN]
-// One workgroup per direction. Each thread computes one of the 4 × HIDDEN gate values.
+// One workgroup per direction. Each thread computes one of the 4 × HIDDEN gate values. A word's
+// part of the gates depends on nothing else, so it is looked up: FROM_TOKEN is [tokens, 4 × HIDDEN].
 
 @group(0) @binding(2) var<storage, read_write> states: array<f32>;
 @group(0) @binding(3) var<storage, read_write> summary: array<f32>;
@@ -13,22 +14,14 @@ var<workgroup> sh_gates: array<f32, WG_SIZE>;
 @compute @workgroup_size(WG_SIZE)
 fn main(@builtin(workgroup_id) direction: vec3u, @builtin(local_invocation_index) thread: u32) {
     let backwards = direction.x == 1u;
-    var from_word = FORWARD_FROM_WORD;
-    var from_state = FORWARD_FROM_STATE;
-    if backwards {
-        from_word = BACKWARD_FROM_WORD;
-        from_state = BACKWARD_FROM_STATE;
-    }
+    let from_token = select(FORWARD_FROM_TOKEN, BACKWARD_FROM_TOKEN, backwards);
+    let from_state = select(FORWARD_FROM_STATE, BACKWARD_FROM_STATE, backwards);
 
     var cell = 0.0;
     for (var time = 0u; time < question.words; time++) {
         let word = select(time, question.words - 1u - time, backwards);
-        if thread < EMBEDDING {
-            sh_input[thread] = embedding(word, thread);
-        }
         workgroupBarrier();
-
-        var gate = affine(from_word, thread);
+        var gate = weights[from_token + question.tokens[word] * 4u * HIDDEN + thread];
         for (var unit = 0u; unit < HIDDEN; unit++) {
             gate += sh_state[unit] * weights[from_state + unit * 4u * HIDDEN + thread];
         }

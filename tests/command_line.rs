@@ -216,3 +216,21 @@ fn render_writes_only_into_its_folder() {
     folder.succeed(&["render", "scenes.json", "--out", "out"]);
     assert_eq!(image::image_dimensions(folder.path("out/empty.png")).unwrap(), (480, 320));
 }
+
+#[test]
+fn bench_accounts_for_every_dispatch() {
+    let folder = Folder::new();
+    // The encoder has 17.
+    for (model, dispatches) in
+        [("snmn", 17 + 2 + 5), ("mac-caps", 17 + 3 + 13), ("lg-cosatt", 17 + 3 + 6)]
+    {
+        let printed = folder.succeed(&["bench", "--model", model, "--repeats", "1"]);
+        let rows = printed.lines().skip_while(|line| !line.starts_with("stage")).skip(1);
+        let numbers = |row: &str| {
+            Vec::from_iter(row.split_whitespace().skip(2).map(|n| n.parse::<f64>().unwrap()))
+        };
+        let rows = Vec::from_iter(rows.map(numbers));
+        assert_eq!(rows.iter().map(|row| row[0]).sum::<f64>(), f64::from(dispatches), "{printed}");
+        assert!(rows.iter().flatten().all(|number| number.is_finite()), "{printed}");
+    }
+}

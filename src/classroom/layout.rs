@@ -1,4 +1,4 @@
-//! Choices about how a result is shown. None of them reruns a network.
+//! Choices about how a result is shown. None of them changes it.
 
 use crate::grounding::threshold::Thresholding;
 use crate::models::config::Model;
@@ -46,6 +46,7 @@ choices! {
     /// The panel under the steps.
     Depth {
         Closed = "none" "",
+        Models = "models" "All models",
         Capsules = "capsules" "Inside the capsules",
         Hood = "hood" "Under the hood",
     }
@@ -66,7 +67,7 @@ choices! {
         Tools = "tools" "Images, editor and experiments",
         Detail = "detail" "The step in words",
         Steps = "steps" "Step strip",
-        Depth = "depth" "Capsules and code",
+        Depth = "depth" "All models, capsules and code",
     }
 }
 

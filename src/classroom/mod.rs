@@ -7,6 +7,7 @@ pub mod gallery;
 pub mod layout;
 pub mod lesson;
 pub mod link;
+pub mod print;
 pub mod scene_code;
 pub mod scenes_file;
 pub mod setup;

@@ -2,11 +2,9 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::json;
 
-use super::subject::{Given, Upload};
-use crate::input::border::scene_in;
 use crate::world::bounds::Bounds;
 use crate::world::clevr::{SceneFile, SceneRecord};
 use crate::world::scene::Scene;
@@ -25,31 +23,33 @@ impl Scenes {
         self.0[0].scene()
     }
 
-    /// The scene that has the image's name, whatever its case and extension.
-    pub fn named_for(&self, upload: &Upload) -> Option<Result<Given>> {
+    /// The scene that has the image's name, whatever its case and extension, with its boxes. If the
+    /// file was meant for this very image, its only scene needs no name, and there is never None.
+    pub fn truth_for(
+        &self,
+        image_name: &str,
+        scene_in_image: Bounds,
+        is_meant: bool,
+    ) -> Option<Result<(Scene, Vec<Bounds>)>> {
         let stem = |name: &str| Path::new(name).file_stem().map(|stem| stem.to_ascii_lowercase());
-        let wanted = stem(&upload.name);
-        let record = self.0.iter().find(|record| stem(&record.image_filename) == wanted)?;
-        Some(given(record, upload))
-    }
-
-    /// For a file that was brought for this very image. Its only scene then needs no name.
-    pub fn truth_for(&self, upload: &Upload) -> Result<Given> {
-        let only = || (self.0.len() == 1).then(|| given(&self.0[0], upload));
-        self.named_for(upload).or_else(only).with_context(|| {
-            format!("none of its {} scenes has the image_filename “{}”", self.0.len(), upload.name)
-        })?
+        let wanted = stem(image_name);
+        let named = self.0.iter().find(|record| stem(&record.image_filename) == wanted);
+        let record = match (named, &self.0[..]) {
+            (None, _) if !is_meant => return None,
+            (Some(record), _) | (None, [record]) => Ok(record),
+            (None, all) => Err(anyhow!(
+                "none of its {} scenes has the image_filename “{image_name}”",
+                all.len()
+            )),
+        };
+        Some(record.and_then(|record| Ok((record.scene()?, boxes(record, scene_in_image)?))))
     }
 }
 
-fn given(record: &SceneRecord, upload: &Upload) -> Result<Given> {
-    // A scene's boxes are relative to the scene, and a screenshot has a border around that.
-    let Bounds([left, top, width, height]) = scene_in(&upload.picture.0);
+/// A scene's boxes are relative to the scene, and a screenshot has a border around that.
+fn boxes(record: &SceneRecord, Bounds([left, top, width, height]): Bounds) -> Result<Vec<Bounds>> {
     let shift = |Bounds([x, y, width, height])| Bounds([left + x, top + y, width, height]);
-    Ok(Given::Scene(
-        record.scene()?.into(),
-        record.boxes([width, height])?.into_iter().map(shift).collect(),
-    ))
+    Ok(record.boxes([width, height])?.into_iter().map(shift).collect())
 }
 
 pub fn write(scene: &Scene) -> String {

@@ -62,6 +62,11 @@ impl Setup {
         self.task.unwrap_or_else(|| Task::of(&self.question))
     }
 
+    /// Whether the two put the same question about the same subject, to whichever models.
+    pub fn asks_as(&self, other: &Self) -> bool {
+        (&self.subject, &self.question, self.task) == (&other.subject, &other.question, other.task)
+    }
+
     pub fn show(&mut self, subject: Subject) {
         if !subject.has_pixels_of(&self.subject) {
             (self.experiment.covers, self.experiment.force) = Default::default();

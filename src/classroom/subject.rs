@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 use super::gallery;
+use super::print::Print;
 use crate::engine::Reading;
-use crate::input::picture::Picture;
 use crate::truth::Truth;
 use crate::world::attributes::full_name;
 use crate::world::bounds::Bounds;
-use crate::world::camera::WIDTH;
-use crate::world::render::{render, visible_pixels};
+use crate::world::render::visible_pixels;
 use crate::world::scene::Scene;
 
 /// These make sense about any image.
@@ -32,12 +31,12 @@ pub enum Subject {
 #[derive(Clone)]
 pub struct Upload {
     pub name: String,
-    pub picture: Arc<Picture>,
+    pub print: Arc<Print>,
 }
 
 impl PartialEq for Upload {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.picture, &other.picture)
+        Arc::ptr_eq(&self.print, &other.print)
     }
 }
 
@@ -72,14 +71,6 @@ impl Subject {
 
     pub fn has_pixels_of(&self, other: &Self) -> bool {
         self.upload().map_or(self == other, |upload| other.upload() == Some(upload))
-    }
-
-    pub fn picture(&self) -> Arc<Picture> {
-        match self {
-            Self::Gallery(index) => Picture(render(&gallery::SCENES[*index], WIDTH)).into(),
-            Self::Made(scene) => Picture(render(scene, WIDTH)).into(),
-            Self::Upload(upload, _) => Arc::clone(&upload.picture),
-        }
     }
 
     /// "A large red metal cube, a small …", for those who cannot see the picture.

@@ -80,10 +80,12 @@ pub fn run(options: &Options) -> Result<()> {
     let trace =
         asker.ask(Request { image: image.clone(), question: question.clone(), task: None })?;
     if let Some(path) = &options.figure {
+        let picture = files::read_picture(&image)?;
         let strip = Strip {
             title: asker.engine.model.title(),
             trace: &trace,
-            picture: &files::read_picture(&image)?,
+            size: picture.size(),
+            png: &picture.png(),
             thresholding,
             truth: None,
         };

@@ -1,6 +1,7 @@
 //! The command line: one file a command.
 
 mod ask;
+mod bench;
 mod calibrate;
 mod eval;
 mod generate;
@@ -32,6 +33,8 @@ enum Command {
     Calibrate(calibrate::Options),
     /// Measure the encoder or a model
     Eval(eval::Options),
+    /// Time a model on the CPU and the GPU, and each kernel against its floor
+    Bench(bench::Options),
 }
 
 /// Runs the command that the process was started with.
@@ -43,6 +46,7 @@ pub fn run_command_line() -> ExitCode {
         Command::Train(options) => train::run(&options),
         Command::Calibrate(options) => calibrate::run(&options),
         Command::Eval(options) => eval::run(&options),
+        Command::Bench(options) => bench::run(&options),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     // A reader that stops early, like `head`, needs no explanation.

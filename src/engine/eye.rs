@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use super::{Backend, warnings};
+use super::{Backend, CutOut, give_way, warnings};
 use crate::gpu::{Gpu, GpuEncoder};
 use crate::grounding::familiarity::Patches;
 use crate::grounding::objects::{FoundObject, find_objects, misfit};
 use crate::input::framing::{Framing, encoder_input};
-use crate::input::picture::Picture;
 use crate::models::encoder::Encoder;
+use crate::models::grid::Encoding;
 use crate::models::weights::Weights;
 use crate::trace::Warning;
 use crate::world::bounds::Bounds;
@@ -28,7 +28,7 @@ pub struct Eye {
 pub struct View {
     pub framing: Framing,
     pub objects: Vec<FoundObject>,
-    pub(super) grid: Vec<f32>,
+    pub grid: Vec<f32>,
     pub(super) warnings: Vec<Warning>,
 }
 
@@ -59,31 +59,27 @@ impl Eye {
         self.shaders.as_ref().map(|shaders| shaders.gpu.adapter_name.as_str())
     }
 
-    /// Of the ways to frame the picture, takes the one in which objects come nearest to their
-    /// usual shapes and sizes.
-    pub async fn view(&self, picture: &Picture) -> Result<View> {
-        let framings = Framing::candidates(picture);
-        let (mut best, whole) = self.view_in(picture, framings[0]).await?;
-        for &framing in
-            framings[1..].iter().filter(|&&other| whole.loses_only_floor(framings[0], other))
-        {
-            let (view, _) = self.view_in(picture, framing).await?;
-            if misfit(&view.objects) < misfit(&best.objects) {
-                best = view;
-            }
+    /// Of the ways to frame a picture, takes the one in which objects come nearest to their usual
+    /// shapes and sizes.
+    pub async fn view(&self, cut_outs: &[CutOut]) -> Result<View> {
+        let mut views = Vec::new();
+        for &CutOut { framing, ref levels } in cut_outs {
+            give_way().await;
+            let encoding = self.encode(&encoder_input(levels)).await?;
+            let objects = find_objects(&encoding);
+            let warnings = warnings::about_image(framing, &Patches::of(levels), &objects);
+            views.push(View { framing, objects, grid: encoding.grid, warnings });
         }
-        Ok(best)
+        give_way().await;
+        let best =
+            views.into_iter().min_by(|a, b| misfit(&a.objects).total_cmp(&misfit(&b.objects)));
+        best.context("the picture is empty")
     }
 
-    pub async fn view_in(&self, picture: &Picture, framing: Framing) -> Result<(View, Patches)> {
-        let cut_out = framing.cut_out(picture);
-        let (pixels, patches) = (encoder_input(&cut_out), Patches::of(&cut_out));
-        let encoding = match &self.shaders {
-            Some(shaders) => shaders.encode(&pixels).await?,
-            None => self.encoder.encode(&pixels),
-        };
-        let objects = find_objects(&encoding);
-        let warnings = warnings::about_image(framing, &patches, &objects);
-        Ok((View { framing, objects, grid: encoding.grid, warnings }, patches))
+    pub async fn encode(&self, pixels: &[f32]) -> Result<Encoding> {
+        match &self.shaders {
+            Some(shaders) => shaders.encode(pixels).await,
+            None => Ok(self.encoder.encode(pixels)),
+        }
     }
 }

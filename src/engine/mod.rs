@@ -2,12 +2,16 @@
 
 #[cfg(feature = "web")]
 mod anatomy;
+mod cut_out;
 mod eye;
 #[cfg(any(test, feature = "web"))]
 mod interventions;
 mod modular;
+#[cfg(feature = "cli")]
+pub mod profile;
 mod reader;
 mod stepwise;
+mod turns;
 mod verdict;
 mod warnings;
 #[cfg(not(target_arch = "wasm32"))]
@@ -34,8 +38,10 @@ use stepwise::Stepwise;
 pub use crate::gpu::parity::{Differences, TOLERANCE};
 #[cfg(feature = "web")]
 pub use anatomy::Anatomy;
+pub use cut_out::CutOut;
 pub(crate) use eye::{Eye, View};
 pub use reader::{Reader, Reading, TooLong};
+pub use turns::give_way;
 
 /// Where the networks run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +58,7 @@ pub enum Backend {
 /// A model, ready to answer.
 pub struct Engine {
     pub(crate) model: Model,
-    eye: Arc<Eye>,
+    pub(crate) eye: Arc<Eye>,
     mind: Mind,
 }
 
@@ -105,7 +111,7 @@ impl Engine {
 
     /// Encodes an image.
     pub async fn see(&self, picture: &Picture) -> Result<Sight> {
-        self.take_in(self.eye.view(picture).await?).await
+        self.take_in(self.eye.view(&CutOut::candidates(picture)).await?).await
     }
 
     /// The model's own part of seeing.
@@ -150,6 +156,11 @@ impl Engine {
     /// Runs a program that was read, given or edited.
     pub(crate) async fn run(&self, sight: &Sight, reading: &Reading) -> Result<Trace> {
         self.modular()?.run(sight, reading).await
+    }
+
+    #[cfg(feature = "web")]
+    pub(crate) fn stepwise(&self) -> Option<&Stepwise> {
+        if let Mind::Stepwise(mind) = &self.mind { Some(mind) } else { None }
     }
 
     fn modular(&self) -> Result<&Modular> {

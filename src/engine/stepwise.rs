@@ -8,7 +8,7 @@ use crate::gpu::{Gpu, GpuReasoner};
 use crate::grounding::evidence::{Quota, snap_to_objects};
 use crate::grounding::spread::spread;
 use crate::input::sentence::{Sentence, Task};
-use crate::input::vocabulary::unknown_among;
+use crate::input::vocabulary::{Token, unknown_among};
 use crate::models::cells::selection;
 use crate::models::config::Model;
 use crate::models::grid::GRID;
@@ -34,21 +34,28 @@ impl Stepwise {
     pub async fn see(&self, view: &View) -> Result<(Seen, Vec<f32>)> {
         let spreads = self.reasoner.config().reads_cells_alone();
         let grid = spread(&view.grid, if spreads { &view.objects } else { &[] });
-        let seen = match &self.shaders {
-            Some(shaders) => shaders.see(&grid.features).await?,
-            None => self.reasoner.see(&grid.features),
-        };
-        Ok((seen, grid.shares))
+        Ok((self.stem(&grid.features).await?, grid.shares))
+    }
+
+    pub async fn stem(&self, features: &[f32]) -> Result<Seen> {
+        match &self.shaders {
+            Some(shaders) => shaders.see(features).await,
+            None => Ok(self.reasoner.see(features)),
+        }
+    }
+
+    pub async fn reason(&self, sight: &Sight, tokens: &[Token]) -> Result<Activations> {
+        let (cells, forced) = (&sight.seen.cells, sight.forced.as_ref());
+        match &self.shaders {
+            Some(shaders) => shaders.reason(cells, &sight.shares, tokens, forced).await,
+            None => Ok(self.reasoner.reason(cells, &sight.shares, tokens, forced)),
+        }
     }
 
     pub async fn answer(&self, sight: &Sight, sentence: Sentence) -> Result<Trace> {
         let (config, view) = (self.reasoner.config(), &sight.view);
         let tokens = sentence.tokens(config.tokens);
-        let (cells, forced) = (&sight.seen.cells, sight.forced.as_ref());
-        let activations = match &self.shaders {
-            Some(shaders) => shaders.reason(cells, &sight.shares, &tokens, forced).await?,
-            None => self.reasoner.reason(cells, &sight.shares, &tokens, forced),
-        };
+        let activations = self.reason(sight, &tokens).await?;
         let Verdict { answer, confidence, scores, quota } =
             Verdict::of_question(&activations.answer_logits, self.temperature);
         let steps: Vec<_> =

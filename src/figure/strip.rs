@@ -6,7 +6,6 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use super::overlay::Overlay;
 use crate::grounding::score::BoxScore;
 use crate::grounding::threshold::Thresholding;
-use crate::input::picture::Picture;
 use crate::input::sentence::Task;
 use crate::models::reasoner::largest;
 use crate::trace::{Step, Trace};
@@ -23,7 +22,6 @@ const HEADING_SIZE: f32 = 18.0;
 const ADVANCE: f32 = 0.602;
 const LEADING: f32 = 1.55;
 const LINE: f32 = FONT_SIZE * LEADING;
-const LONGEST_IMAGE_SIDE: u32 = 640;
 
 const STYLE: &str =
     "text { font-family: 'DejaVu Sans Mono', Menlo, Consolas, monospace; fill: #1b2130 }
@@ -39,7 +37,9 @@ const STYLE: &str =
 pub struct Strip<'a> {
     pub title: &'a str,
     pub trace: &'a Trace,
-    pub picture: &'a Picture,
+    /// The picture's own width and height, and a copy that may be smaller.
+    pub size: [u32; 2],
+    pub png: &'a [u8],
     /// How the trace's boxes were drawn, unless they were snapped.
     pub thresholding: Option<Thresholding>,
     pub truth: Option<&'a [Bounds]>,
@@ -83,8 +83,8 @@ impl Strip<'_> {
         sheet.paragraph(&format!("{} {verb}: {answer} ({percent}%)", self.title), HEADING_SIZE, "");
         warnings.iter().for_each(|warning| sheet.paragraph(&warning.message, FONT_SIZE, "muted"));
 
-        let [width, height] = self.picture.size();
-        let png = BASE64_STANDARD.encode(self.picture.png(LONGEST_IMAGE_SIDE));
+        let [width, height] = self.size;
+        let png = BASE64_STANDARD.encode(self.png);
         sheet.elements += &format!(
             r#"<defs><image id="image-{number}" width="{width}" height="{height}" preserveAspectRatio="none" filter="url(#brighter)" xlink:href="data:image/png;base64,{png}"/></defs>"#
         );
@@ -106,7 +106,7 @@ impl Strip<'_> {
         let is_last = index + 1 == trace.working_steps().len();
         let truth = self.truth.filter(|_| trace.is_about_evidence(index));
         let overlay = Overlay {
-            size: self.picture.size(),
+            size: self.size,
             frame: trace.frame,
             step,
             thresholding: self.thresholding,

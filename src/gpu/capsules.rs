@@ -19,6 +19,8 @@ pub fn route(
     header.tensor("VOTE_TRANSFORMS", &capsules.vote_transforms);
     header.tensor("COST_BIAS", &capsules.cost_bias);
     header.tensor("ACTIVATION_BIAS", &capsules.activation_bias);
+    // The kernel reads them four at a time.
+    header.weights.resize(header.weights.len().next_multiple_of(4), 0.0);
 
     let (gpu, kernel) = (layers.gpu, include_str!("../../shaders/em_routing.wgsl"));
     let pipeline = gpu.compile("em_routing", &[&header.source, ACTIVATIONS.text, kernel]);

@@ -3,7 +3,7 @@
 use burn::nn::Linear;
 
 use super::header::{Header, matrix_and_bias};
-use super::runtime::{Buffer, ComputePipeline, Dispatch, Gpu};
+use super::runtime::{Buffer, Dispatch, Gpu, Pipeline};
 use super::sources::ACTIVATIONS;
 use crate::models::encoder::{MASK_SHARPNESS, MASK_THRESHOLD};
 use crate::models::layers::{Extent, Window};
@@ -20,7 +20,7 @@ pub enum Activation {
 /// A growing list of layers, which all share one compiled kernel.
 pub struct Layers<'a> {
     pub gpu: &'a Gpu,
-    pipeline: ComputePipeline,
+    pipeline: Pipeline,
     pub dispatches: Vec<Dispatch>,
 }
 
@@ -44,9 +44,9 @@ impl<'a> Layers<'a> {
         residual: Option<&Buffer>,
     ) -> Buffer {
         let [taps, outputs] = layer.weight.dims();
-        let quads = outputs.div_ceil(4);
+        let octets = outputs.div_ceil(8);
         let padded: Vec<f32> = (matrix_and_bias(layer).chunks(outputs))
-            .flat_map(|row| row.iter().copied().chain([0.0; 3]).take(4 * quads))
+            .flat_map(|row| row.iter().copied().chain([0.0; 7]).take(8 * octets))
             .collect();
         // The shader's `Shape`.
         let shape = [
@@ -64,7 +64,11 @@ impl<'a> Layers<'a> {
             (gpu.constant(&shape.map(|field| field as u32)), gpu.constant(&padded));
         let output = gpu.buffer(cells * outputs);
         let buffers = [&shape, &weights, input, residual.unwrap_or(input), &output];
-        self.dispatches.push(gpu.bind(&self.pipeline, &buffers, (cells * quads).div_ceil(64)));
+        self.dispatches.push(gpu.bind(
+            &self.pipeline,
+            &buffers,
+            (cells.div_ceil(4) * octets).div_ceil(64),
+        ));
         output
     }
 }

@@ -16,7 +16,7 @@ use crate::world::attributes::{Attribute, COLORS};
 pub struct GpuEncoder {
     pub gpu: Gpu,
     pixels: Buffer,
-    dispatches: Vec<Dispatch>,
+    pub(super) dispatches: Vec<Dispatch>,
     grid: Buffer,
     mask: Buffer,
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::header::Header;
-use super::runtime::{Buffer, ComputePipeline, Dispatch, Gpu};
+use super::runtime::{Buffer, Dispatch, Gpu, Pipeline};
 use super::sources::{Kernel, LSTM};
 use crate::input::sentence::MAX_WORDS;
 use crate::input::vocabulary::Token;
@@ -13,6 +13,7 @@ use crate::models::cells::{COUNT_CODE, SELECTION_FLOOR, SUPERLATIVE_LOGIT, SUPER
 use crate::models::config::Config;
 use crate::models::forcing::Forced;
 use crate::models::grid::GRID;
+use crate::models::layers::values;
 use crate::models::question::{QuestionEncoder, WORD_SHARPNESS};
 use crate::world::program::ANSWERS;
 
@@ -73,7 +74,7 @@ impl Kernels {
         kernels
     }
 
-    pub fn compile(&mut self, kernel: &'static Kernel, threads: usize) -> ComputePipeline {
+    pub fn compile(&mut self, kernel: &'static Kernel, threads: usize) -> Pipeline {
         let constants = format!("{}const WG_SIZE = {threads}u;\n", self.header);
         let files = kernel.shared().chain([&kernel.own]).map(|source| source.text);
         let parts: Vec<&str> = [constants.as_str()].into_iter().chain(files).collect();
@@ -85,7 +86,7 @@ impl Kernels {
     /// Binds the weights, then `buffers`, then the number of the step if there is one.
     pub fn dispatch(
         &mut self,
-        pipeline: &ComputePipeline,
+        pipeline: &Pipeline,
         buffers: &[&str],
         step: Option<usize>,
         workgroups: usize,
@@ -146,7 +147,10 @@ fn describe(header: &mut Header, config: &Config, question: &QuestionEncoder) {
     header.number("SUPERLATIVE_LOGIT", SUPERLATIVE_LOGIT);
     header.tensor("EMBEDDINGS", &question.embedding);
     for (name, lstm) in ["FORWARD", "BACKWARD"].iter().zip(&question.directions) {
-        header.layer(&format!("{name}_FROM_WORD"), &lstm.from_word);
+        header.table(
+            &format!("{name}_FROM_TOKEN"),
+            values(lstm.from_word.forward(question.embedding.val())),
+        );
         header.tensor(&format!("{name}_FROM_STATE"), &lstm.from_state);
     }
 }

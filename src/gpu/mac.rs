@@ -29,11 +29,11 @@ pub fn kernels(gpu: &Gpu, model: &Mac) -> Kernels {
         &["question", "states", "summary", "word_attention", "controls", "choices", "masks"],
         config.steps,
     );
-    let read = kernels.compile(&sources::MAC_READ, config.read.next_power_of_two());
+    let read = kernels.compile(&sources::MAC_READ, config.read);
     let write = kernels.compile(&sources::MAC_WRITE, THREADS);
     for step in (0..config.steps).map(Some) {
         let buffers = ["cells", "memories", "masks", "controls", "maps", "scores"];
-        kernels.dispatch(&read, &buffers, step, GRID.cells());
+        kernels.dispatch(&read, &buffers, step, GRID.cells().div_ceil(4));
         let buffers = ["cells", "memories", "masks", "choices", "scores", "maps", "counts"];
         kernels.dispatch(&write, &buffers, step, 1);
     }

@@ -17,6 +17,10 @@ mod reasoner;
 mod runtime;
 mod snmn;
 pub mod sources;
+#[cfg(feature = "cli")]
+pub mod timing;
+#[cfg(feature = "cli")]
+pub mod work;
 
 pub use self::encoder::GpuEncoder;
 pub use self::generator::GpuGenerator;

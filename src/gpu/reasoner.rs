@@ -17,7 +17,7 @@ use crate::models::vision::Seen;
 pub struct GpuReasoner {
     gpu: Gpu,
     grid: Buffer,
-    per_image: Vec<Dispatch>,
+    pub(super) per_image: Vec<Dispatch>,
     cells: Buffer,
     routing: Option<Buffer>,
     pub(super) per_question: Kernels,

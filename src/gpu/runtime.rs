@@ -1,28 +1,53 @@
 //! The little of wgpu that the models need: buffers, dispatches, and one submit with one read-back.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use bytemuck::Pod;
+pub use wgpu::Buffer;
 use wgpu::BufferUsages as Usage;
 use wgpu::util::DeviceExt;
-pub use wgpu::{Buffer, ComputePipeline};
 
 #[derive(Clone)]
 pub struct Gpu {
-    device: wgpu::Device,
+    pub(super) device: wgpu::Device,
     /// Locked, so that no other thread's inputs come between a run's inputs and its submit.
-    queue: Arc<Mutex<wgpu::Queue>>,
+    pub(super) queue: Arc<Mutex<wgpu::Queue>>,
+    /// By their whole source, so that models compile a kernel that they share once.
+    pipelines: Arc<Mutex<HashMap<String, wgpu::ComputePipeline>>>,
+    /// Read-back buffers that no run is using.
+    spare: Arc<Mutex<Vec<Buffer>>>,
     /// The first error that the device reported. wgpu would otherwise panic on it.
     fault: Arc<OnceLock<String>>,
     pub adapter_name: String,
 }
 
+/// A compiled kernel.
+pub struct Pipeline {
+    name: &'static str,
+    compiled: wgpu::ComputePipeline,
+}
+
 /// A kernel bound to its buffers. It is made once and run many times.
 pub struct Dispatch {
-    pipeline: ComputePipeline,
+    pub kernel: &'static str,
+    pipeline: wgpu::ComputePipeline,
     bindings: wgpu::BindGroup,
     workgroups: u32,
+}
+
+impl Dispatch {
+    pub(super) fn record(&self, pass: &mut wgpu::ComputePass) {
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &self.bindings, &[]);
+        pass.dispatch_workgroups(self.workgroups, 1, 1);
+    }
+}
+
+/// Nothing that we lock is left half changed by a panic.
+pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Gpu {
@@ -37,7 +62,16 @@ impl Gpu {
             accept_software || info.device_type != wgpu::DeviceType::Cpu,
             "the only GPU is emulated"
         );
-        let request = adapter.request_device(&Default::default()).await;
+        // `bench` times kernels, where it can.
+        let wanted = if cfg!(feature = "cli") {
+            wgpu::Features::TIMESTAMP_QUERY
+        } else {
+            wgpu::Features::empty()
+        };
+        let required_features = adapter.features() & wanted;
+        let request = adapter
+            .request_device(&wgpu::DeviceDescriptor { required_features, ..Default::default() })
+            .await;
         let (device, queue) =
             request.map_err(|error| anyhow!("the GPU refused to start: {error}"))?;
 
@@ -46,7 +80,14 @@ impl Gpu {
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
             noted.get_or_init(|| error.to_string());
         }));
-        Ok(Self { device, queue: Mutex::new(queue).into(), fault, adapter_name: info.name })
+        Ok(Self {
+            device,
+            queue: Mutex::new(queue).into(),
+            pipelines: Arc::default(),
+            spare: Arc::default(),
+            fault,
+            adapter_name: info.name,
+        })
     }
 
     /// Room for `length` four-byte numbers.
@@ -54,7 +95,7 @@ impl Gpu {
         self.buffer_for(4 * length as u64, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST)
     }
 
-    fn buffer_for(&self, size: u64, usage: Usage) -> Buffer {
+    pub(super) fn buffer_for(&self, size: u64, usage: Usage) -> Buffer {
         self.device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
             size,
@@ -71,29 +112,28 @@ impl Gpu {
         })
     }
 
-    /// Compiles the parts, joined in order, as one shader.
-    pub fn compile(&self, name: &str, parts: &[&str]) -> ComputePipeline {
-        let source = wgpu::ShaderSource::Wgsl(parts.join("\n").into());
-        let module = self
-            .device
-            .create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(name), source });
-        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: Some(name),
-            layout: None,
-            module: &module,
-            entry_point: None,
-            compilation_options: Default::default(),
-            cache: None,
-        })
+    /// Compiles the parts, joined in order, as one shader. A browser does so in the background.
+    pub fn compile(&self, name: &'static str, parts: &[&str]) -> Pipeline {
+        let compile = |source: &String| {
+            let (label, source) = (Some(name), wgpu::ShaderSource::Wgsl(source.into()));
+            let module =
+                self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
+            self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label,
+                layout: None,
+                module: &module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                cache: None,
+            })
+        };
+        let compiled =
+            locked(&self.pipelines).entry(parts.join("\n")).or_insert_with_key(compile).clone();
+        Pipeline { name, compiled }
     }
 
     /// `buffers` go to bindings 0, 1, 2 and so on.
-    pub fn bind(
-        &self,
-        pipeline: &ComputePipeline,
-        buffers: &[&Buffer],
-        workgroups: usize,
-    ) -> Dispatch {
+    pub fn bind(&self, pipeline: &Pipeline, buffers: &[&Buffer], workgroups: usize) -> Dispatch {
         let entries: Vec<_> = (0..)
             .zip(buffers)
             .map(|(binding, buffer)| wgpu::BindGroupEntry {
@@ -101,13 +141,18 @@ impl Gpu {
                 resource: buffer.as_entire_binding(),
             })
             .collect();
-        let layout = &pipeline.get_bind_group_layout(0);
+        let layout = &pipeline.compiled.get_bind_group_layout(0);
         let bindings = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
             layout,
             entries: &entries,
         });
-        Dispatch { pipeline: pipeline.clone(), bindings, workgroups: workgroups as u32 }
+        Dispatch {
+            kernel: pipeline.name,
+            pipeline: pipeline.compiled.clone(),
+            bindings,
+            workgroups: workgroups as u32,
+        }
     }
 
     /// Writes `inputs`, runs the dispatches in order, and returns what `outputs` then hold.
@@ -120,15 +165,10 @@ impl Gpu {
     ) -> Result<[Vec<f32>; N]> {
         let mut commands = self.device.create_command_encoder(&Default::default());
         let mut pass = commands.begin_compute_pass(&Default::default());
-        for dispatch in dispatches {
-            pass.set_pipeline(&dispatch.pipeline);
-            pass.set_bind_group(0, &dispatch.bindings, &[]);
-            pass.dispatch_workgroups(dispatch.workgroups, 1, 1);
-        }
+        dispatches.iter().for_each(|dispatch| dispatch.record(&mut pass));
         drop(pass);
 
-        let total = outputs.iter().map(|output| output.size()).sum();
-        let staging = self.buffer_for(total, Usage::MAP_READ | Usage::COPY_DST);
+        let staging = self.staging(outputs.iter().map(|output| output.size()).sum());
         let mut end = 0;
         let ranges = outputs.map(|output| {
             let start = end;
@@ -137,13 +177,12 @@ impl Gpu {
             start as usize..end as usize
         });
         {
-            let queue = self.queue.lock().unwrap_or_else(PoisonError::into_inner);
+            let queue = locked(&self.queue);
             inputs.iter().for_each(|(buffer, bytes)| queue.write_buffer(buffer, 0, bytes));
             queue.submit([commands.finish()]);
         }
 
-        let read = self.read(&staging).await;
-        staging.destroy();
+        let read = self.read(staging).await;
         if let Some(fault) = self.fault.get() {
             bail!("the GPU reported an error: {fault}");
         }
@@ -151,12 +190,20 @@ impl Gpu {
         Ok(ranges.map(|range| bytemuck::pod_collect_to_vec(&bytes[range])))
     }
 
-    async fn read(&self, staging: &Buffer) -> Option<Vec<u8>> {
+    pub(super) fn staging(&self, size: u64) -> Buffer {
+        let spare = locked(&self.spare).extract_if(.., |buffer| buffer.size() == size).next();
+        spare.unwrap_or_else(|| self.buffer_for(size, Usage::MAP_READ | Usage::COPY_DST))
+    }
+
+    pub(super) async fn read(&self, staging: Buffer) -> Option<Vec<u8>> {
         let (sender, mapped) = futures_channel::oneshot::channel();
         staging.map_async(wgpu::MapMode::Read, .., |result| drop(sender.send(result)));
         // Natively this waits. In a browser it returns at once, and the event loop does the rest.
         self.device.poll(wgpu::PollType::wait_indefinitely()).ok()?;
         mapped.await.ok()?.ok()?;
-        Some(staging.get_mapped_range(..).ok()?.to_vec())
+        let bytes = staging.get_mapped_range(..).ok()?.to_vec();
+        staging.unmap();
+        locked(&self.spare).push(staging);
+        Some(bytes)
     }
 }

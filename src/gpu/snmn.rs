@@ -26,7 +26,9 @@ pub fn kernels(gpu: &Gpu, model: &Snmn) -> Kernels {
         &["question", "states", "summary", "choices", "word_attention", "queries"],
         1,
     );
-    kernels.add(&sources::LENSES, &["queries", "masks", "probes"], queries * LENSES);
+    let lenses =
+        kernels.compile(&sources::LENSES, config.embedding.max(config.types()).next_power_of_two());
+    kernels.dispatch(&lenses, &["queries", "masks", "probes"], None, queries * LENSES);
     kernels.add(&sources::STACK_MACHINE, &["cells", "choices", "queries", "probes", "maps"], 1);
     kernels.add(
         &sources::CONCLUDE,

@@ -2,10 +2,10 @@
 //! a smooth gray floor that is unevenly lit.
 
 use glam::{Vec2, Vec3A};
-use image::RgbImage;
 
 use super::objects::FoundObject;
 use crate::input::framing::Framing;
+use crate::models::encoder::PIXELS;
 use crate::models::grid::MASK;
 
 // The limits below leave a margin around our own renders, however they were compressed or shrunk.
@@ -23,8 +23,10 @@ const LEAST_SHADING: f32 = 7.0;
 pub struct Patches(Vec<Vec3A>);
 
 impl Patches {
-    pub fn of(input: &RgbImage) -> Self {
-        let pixel = |x: usize, y: usize| Vec3A::from(input[(x as u32, y as u32)].0.map(f32::from));
+    /// From `[PIXELS.cells(), 3]`.
+    pub fn of(levels: &[u8]) -> Self {
+        let pixels = levels.as_chunks().0;
+        let pixel = |x: usize, y: usize| Vec3A::from(pixels[y * PIXELS.columns + x].map(f32::from));
         let mean = |cell: usize| {
             let (x, y) = (cell % MASK.columns * 2, cell / MASK.columns * 2);
             (pixel(x, y) + pixel(x + 1, y) + pixel(x, y + 1) + pixel(x + 1, y + 1)) / 4.0

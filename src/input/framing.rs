@@ -3,6 +3,7 @@
 use glam::{IVec2, Vec2};
 use image::RgbImage;
 use image::imageops::{FilterType, crop_imm, resize};
+use serde::{Deserialize, Serialize};
 
 use super::border::scene_in;
 use super::picture::{INPUT_HEIGHT, INPUT_WIDTH, Picture, normalize};
@@ -12,7 +13,7 @@ const ASPECT: f32 = INPUT_WIDTH as f32 / INPUT_HEIGHT as f32;
 /// Training stretches its images by about this share.
 const HARMLESS_STRETCH: f32 = 0.04;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Framing {
     /// The image's width and height.
     pub size: [u32; 2],
@@ -87,6 +88,6 @@ impl Framing {
 }
 
 /// `[INPUT_HEIGHT, INPUT_WIDTH, 3]`, from [`Framing::cut_out`].
-pub fn encoder_input(cut_out: &RgbImage) -> Vec<f32> {
+pub fn encoder_input(cut_out: &[u8]) -> Vec<f32> {
     cut_out.iter().map(|&level| normalize(level.into())).collect()
 }

@@ -15,8 +15,9 @@ pub const INPUT_HEIGHT: u32 = 160;
 
 const MAX_MEGAPIXELS: u64 = 64;
 const MAX_SIDE: u32 = 30_000;
+const LONGEST_SIDE_SHOWN: u32 = 1440;
 /// The gray of CLEVR's floor. It is the encoder's zero, and it shows through transparent pixels.
-const FLOOR_GRAY: f32 = 120.0;
+pub const FLOOR_GRAY: f32 = 120.0;
 
 /// A decoded, upright image.
 #[derive(Clone)]
@@ -54,28 +55,14 @@ impl Picture {
         self.0.dimensions().into()
     }
 
-    /// As a PNG file, shrunk by a whole factor until no side is over `longest`.
-    pub(crate) fn png(&self, longest: u32) -> Vec<u8> {
+    /// A PNG file to show, shrunk by a whole factor if the picture is large.
+    pub(crate) fn png(&self) -> Vec<u8> {
         let [width, height] = self.size();
-        let shrink = width.max(height).div_ceil(longest);
+        let shrink = width.max(height).div_ceil(LONGEST_SIDE_SHOWN);
         let small = thumbnail(&self.0, width.div_ceil(shrink), height.div_ceil(shrink));
         let mut png = Cursor::new(Vec::new());
         small.write_to(&mut png, ImageFormat::Png).expect("a PNG can be written to memory");
         png.into_inner()
-    }
-
-    /// With these parts painted the floor's gray.
-    #[cfg(feature = "web")]
-    pub(crate) fn covered(&self, covers: &[crate::Bounds]) -> Self {
-        let (mut image, [columns, rows]) = (self.0.clone(), self.size());
-        for &crate::Bounds([x, y, width, height]) in covers {
-            for row in y..y.saturating_add(height).min(rows) {
-                for column in x..x.saturating_add(width).min(columns) {
-                    image[(column, row)] = Rgb([FLOOR_GRAY as u8; 3]);
-                }
-            }
-        }
-        Self(image)
     }
 }
 

@@ -2,12 +2,12 @@
 //! and never if it is an everyday word that the models merely do not know.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use serde::Serialize;
 
 use super::vocabulary::{TOKENS, Token, UNKNOWN, is_filler, spellings, token};
-use crate::world::grammar::{Expression, Family, Question};
+use crate::world::grammar::{Expression, Family, Question, Wording};
 use crate::world::random::Random;
 use crate::world::sampler::sample_scene;
 
@@ -69,9 +69,9 @@ fn repair(typed: &str, [before, after]: [Token; 2]) -> Option<Vec<&str>> {
         let tokens = Vec::from_iter(
             [before].into_iter().chain(words.iter().map(|w| token(w))).chain([after]),
         );
-        let fits = tokens.windows(2).all(|pair| USAGE.times(pair) > 0.0);
+        let fits = tokens.windows(2).all(|pair| usage().times(pair) > 0.0);
         let is_distinctive = words.len() == 1 && typed.len() >= DISTINCTIVE;
-        (fits || is_distinctive).then(|| (slip * USAGE.chance(&tokens, &words), words))
+        (fits || is_distinctive).then(|| (slip * usage().chance(&tokens, &words), words))
     });
     scored.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, words)| words)
 }
@@ -104,30 +104,51 @@ struct Usage {
     pairs: HashMap<[Token; 2], f32>,
 }
 
-static USAGE: LazyLock<Usage> = LazyLock::new(|| {
-    let (mut usage, random) = (Usage::default(), &mut Random::new(0, 0));
-    for _ in 0..40 {
-        let scene = sample_scene(6, random);
+static USAGE: OnceLock<Usage> = OnceLock::new();
+
+fn usage() -> &'static Usage {
+    USAGE.get_or_init(|| wordings_by_scene().fold(Usage::default(), Usage::with))
+}
+
+/// Does now, with pauses, the work that the first typo would otherwise wait for.
+#[cfg(feature = "web")]
+pub async fn prepare(pause: impl AsyncFn()) {
+    let mut usage = Usage::default();
+    for wordings in wordings_by_scene() {
+        usage = usage.with(wordings);
+        pause().await;
+    }
+    USAGE.get_or_init(|| usage);
+}
+
+fn wordings_by_scene() -> impl Iterator<Item = Vec<Wording>> {
+    let mut random = Random::new(0, 0);
+    (0..40).map(move |_| {
+        let (scene, random) = (sample_scene(6, &mut random), &mut random);
         let mut wordings =
             Vec::from_iter((0..30).map(|_| Question::draw(&scene, &Family::MIX, random).wording));
         for draw in [Expression::draw, Expression::draw_plain].repeat(3) {
             wordings.extend(draw(&scene, random).map(|expression| expression.wording));
         }
+        wordings
+    })
+}
+
+impl Usage {
+    fn with(mut self, wordings: Vec<Wording>) -> Self {
         for wording in wordings {
             let mut before = EDGE;
             for word in wording.words().map(|(word, _)| Some(word)).chain([None]) {
                 let own = word.map_or(EDGE, token);
-                *usage.spellings.entry(word.unwrap_or_default()).or_default() += 1.0;
-                *usage.tokens.entry(own).or_default() += 1.0;
-                *usage.pairs.entry([before, own]).or_default() += 1.0;
+                *self.spellings.entry(word.unwrap_or_default()).or_default() += 1.0;
+                *self.tokens.entry(own).or_default() += 1.0;
+                *self.pairs.entry([before, own]).or_default() += 1.0;
                 before = own;
             }
         }
+        self
     }
-    usage
-});
 
-impl Usage {
     /// Anything can stand beside an unknown word, as often as it stands anywhere.
     fn times(&self, pair: &[Token]) -> f32 {
         let count = match *pair {

@@ -4,6 +4,7 @@ use burn::module::{Param, ParamId};
 use burn::nn::Linear;
 use burn::prelude::*;
 use burn::tensor::activation::{relu, sigmoid};
+use glam::Vec4;
 
 use crate::world::random::Random;
 
@@ -61,6 +62,19 @@ pub fn indices(values: impl IntoIterator<Item = usize>, device: &Device) -> Tens
     Tensor::from_data(TensorData::new(values, [count]), device)
 }
 
+/// `select` along the first dimension. burn copies whole rows, both ways, only if there are just two.
+pub trait Pick {
+    fn pick(&self, rows: Tensor<1, Int>) -> Self;
+}
+
+impl<const D: usize> Pick for Tensor<D> {
+    fn pick(&self, rows: Tensor<1, Int>) -> Self {
+        let mut shape = self.dims();
+        shape[0] = rows.dims()[0];
+        self.clone().flatten::<2>(1, D - 1).select(0, rows).reshape(shape)
+    }
+}
+
 /// A tensor's values, row by row.
 pub fn values<const D: usize>(tensor: Tensor<D>) -> Vec<f32> {
     tensor.try_into_vec_as().expect("a float tensor can be read as floats")
@@ -73,8 +87,29 @@ pub fn tanh<const D: usize>(x: Tensor<D>) -> Tensor<D> {
 
 /// burn's own ELU takes `exp` of positive inputs too, and its gradient is NaN once that overflows.
 pub fn elu<const D: usize>(x: Tensor<D>) -> Tensor<D> {
-    let positive = relu(x.clone());
-    (x - positive.clone()).exp() - 1.0 + positive
+    let (shape, device) = (x.dims(), x.device());
+    if device.is_autodiff() {
+        let positive = relu(x.clone());
+        return (x - positive.clone()).exp() - 1.0 + positive;
+    }
+    let mut numbers = values(x);
+    numbers.resize(numbers.len().next_multiple_of(4), 0.0);
+    numbers
+        .as_chunks_mut()
+        .0
+        .iter_mut()
+        .for_each(|four| *four = elu_of_four(Vec4::from(*four)).into());
+    numbers.truncate(shape.iter().product());
+    tensor(numbers, shape, &device)
+}
+
+/// With no gradient to keep, this stands in for `exp`, which wasm works out one number at a time.
+/// It takes a series for eᵗ − 1 at t = x / 32, and doubles t five times.
+fn elu_of_four(x: Vec4) -> Vec4 {
+    let t = x.max(Vec4::splat(-17.0)).min(Vec4::ZERO) * (1.0 / 32.0);
+    let series = t * (1.0 + t * (0.5 + t * (1.0 / 6.0 + t * (1.0 / 24.0 + t * (1.0 / 120.0)))));
+    let double = |e: Vec4| e * (e + 2.0);
+    Vec4::select(x.cmple(Vec4::ZERO), double(double(double(double(double(series))))), x)
 }
 
 /// Scales the last dimension to length one.
@@ -160,6 +195,15 @@ mod tests {
     fn elu_has_a_gradient_at_large_inputs() {
         let x = tensor(vec![200.0, 0.0, -200.0], [3], &Device::flex().autodiff()).require_grad();
         assert_eq!(values(x.grad(&elu(x.clone()).sum().backward()).unwrap()), [1.0, 1.0, 0.0]);
+    }
+
+    #[test]
+    fn elu_is_the_same_without_a_gradient() {
+        let inputs = Vec::from_iter((-3001..=300).map(|hundredths| hundredths as f32 / 100.0));
+        let got = values(elu(tensor(inputs.clone(), [inputs.len()], &Device::flex())));
+        for (x, got) in inputs.into_iter().zip(got) {
+            assert!((got - if x > 0.0 { x } else { x.exp_m1() }).abs() < 3e-7, "{x}: {got}");
+        }
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! The question encoder: word embeddings and a bidirectional LSTM.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use burn::module::Param;
 use burn::nn::Linear;
@@ -126,12 +127,25 @@ impl Lstm {
         token_at: impl Fn(usize, usize) -> Token,
     ) -> Tensor<2> {
         let (device, hidden) = (embeddings.device(), self.from_state.dims()[0]);
-        let from_token = self.from_word.forward(embeddings);
+        let reading = packing.active.iter().enumerate();
+        let tokens = Vec::from_iter(
+            reading
+                .flat_map(|(time, &active)| {
+                    packing.order[..active].iter().map(move |&question| (question, time))
+                })
+                .map(|(question, time)| token_at(question, time)),
+        );
+        // A word's part of the gates depends on nothing else, so each token's is worked out once.
+        let known = Vec::from_iter(BTreeSet::from_iter(tokens.iter().copied()));
+        let from_token =
+            self.from_word.forward(embeddings.select(0, indices(known.clone(), &device)));
+        let mut rows = tokens.iter().map(|token| known.partition_point(|other| other < token));
+
         let mut memory = [(); 2].map(|()| Tensor::zeros([packing.order.len(), hidden], &device));
         let mut states = Vec::new();
-        for (time, &active) in packing.active.iter().enumerate() {
-            let tokens = packing.order[..active].iter().map(|&question| token_at(question, time));
-            let from_word = from_token.clone().select(0, indices(tokens, &device));
+        for &active in &packing.active {
+            let from_word =
+                from_token.clone().select(0, indices(rows.by_ref().take(active), &device));
             memory = self.step(from_word, memory.map(|rows| rows.narrow(0, 0, active)));
             states.push(memory[0].clone());
         }

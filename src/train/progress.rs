@@ -19,6 +19,7 @@ pub struct Progress {
     bar: ProgressBar,
     totals: Figures,
     steps_since_report: u32,
+    questions_since_report: usize,
     reported_at: Instant,
 }
 
@@ -26,10 +27,17 @@ impl Progress {
     pub fn new(done: usize, steps: usize) -> Self {
         let bar = bar(steps, "training").with_position(done as u64);
         bar.reset_eta();
-        Self { bar, totals: Figures::new(), steps_since_report: 0, reported_at: Instant::now() }
+        Self {
+            bar,
+            totals: Figures::new(),
+            steps_since_report: 0,
+            questions_since_report: 0,
+            reported_at: Instant::now(),
+        }
     }
 
-    pub fn step(&mut self, figures: &Figures) {
+    pub fn step(&mut self, figures: &Figures, questions: usize) {
+        self.questions_since_report += questions;
         self.bar.inc(1);
         self.steps_since_report += 1;
         figures.iter().for_each(|(name, value)| *self.totals.entry(name).or_default() += value);
@@ -54,7 +62,14 @@ impl Progress {
         let (done, length) = (self.bar.position(), self.bar.length().unwrap_or_default());
         let left =
             HumanDuration(self.reported_at.elapsed() / steps * length.saturating_sub(done) as u32);
-        self.bar.suspend(|| eprintln!("step {done}/{length}, {left} left: {}", means.join(", ")));
+        let rate = std::mem::take(&mut self.questions_since_report) as f32
+            / self.reported_at.elapsed().as_secs_f32();
+        self.bar.suspend(|| {
+            eprintln!(
+                "step {done}/{length}, {rate:.0} questions a second, {left} left: {}",
+                means.join(", ")
+            )
+        });
         self.reported_at = Instant::now();
     }
 }

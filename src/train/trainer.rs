@@ -101,7 +101,7 @@ pub fn train<T: Task>(
         model = optimizer.step(run.rate * schedule(step, run.steps), model, gradients);
         provenance.steps_done = step + 1;
         provenance.questions_seen += questions as u64;
-        progress.step(&figures);
+        progress.step(&figures, questions);
 
         if step + 1 == last_step || saved_at.elapsed() > CHECKPOINT_INTERVAL {
             let mut weights = Weights::of(&model, provenance.clone());

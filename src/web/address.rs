@@ -1,5 +1,5 @@
 //! The address bar and the browser's history. Each new set-up or lesson page is an entry. A change
-//! of step or of panel rewrites the entry that it is made in.
+//! of step or of panel rewrites the entry that it is made in, and so does each further keystroke.
 
 use std::collections::VecDeque;
 
@@ -22,6 +22,8 @@ const UPLOADS_KEPT: usize = 8;
 pub struct Trail {
     /// What the current entry is about. None until the page has written to it.
     entry: Option<(Setup, Option<Bookmark>)>,
+    /// Whether its question was still being typed.
+    is_unfinished: bool,
     /// Each under a random number, which its entries hold as their state.
     uploads: VecDeque<(f64, Subject)>,
 }
@@ -105,8 +107,9 @@ pub fn record(page: Page) {
     let state = trail.ticket_for(&link.setup.subject);
     let entry = (link.setup, link.lesson);
     // A frame shares its history with the page around it.
-    let is_new =
-        link.frame.mode != Mode::Embed && trail.entry.as_ref().is_some_and(|e| *e != entry);
+    let differs = trail.entry.as_ref().is_some_and(|before| *before != entry);
+    let is_new = link.frame.mode != Mode::Embed && differs && !trail.is_unfinished;
+    trail.is_unfinished = page.is_typing.get_untracked() && (differs || trail.is_unfinished);
     trail.entry = Some(entry);
     // Browsers refuse this in sandboxed frames, where the page works on without it.
     drop(window().history().and_then(|history| match is_new {

@@ -26,7 +26,7 @@ pub fn AnswerCard(page: Page) -> impl IntoView {
         Some(warnings.into_iter().map(|warning| warning_note(page, warning)).collect_view())
     };
     view! {
-        <div class="card answer result" aria-live="polite">
+        <div class="card answer result" aria-live="polite" aria-busy=move || page.is_typing.get().to_string()>
             {move || read_as(&page.outcome.get()?.replies[0].trace)}
             {warnings}
             {verdict(page, 0)}
@@ -102,7 +102,10 @@ fn verdict(page: Page, place: usize) -> impl IntoView {
         (Some(reply), _) if reply.trace.task == Task::Refer => format!("{} finds", reply.title),
         (Some(reply), _) => format!("{} answers", reply.title),
     };
-    let truth = move || Some(against_truth(&*reply()?, page.box_method()));
+    let truth = move || {
+        let (class, text) = against_truth(&*reply()?, page.box_method());
+        Some(view! { <p class=class data-testid="truth">{text}</p> })
+    };
     // Two replies often share one reading, which then stands once, under the second.
     let reading = move || {
         let outcome = page.outcome.get()?;
@@ -130,7 +133,7 @@ fn verdict(page: Page, place: usize) -> impl IntoView {
 }
 
 /// Its confidence then means nothing, so the page does not show it.
-fn is_a_guess(reply: &Reply) -> bool {
+pub fn is_a_guess(reply: &Reply) -> bool {
     reply.trace.warnings.iter().any(|warning| warning.kind.starts_with("unfamiliar-"))
 }
 
@@ -149,10 +152,11 @@ fn likeliest(reply: &Reply) -> impl IntoView + use<> {
     scores.into_iter().take(ANSWERS_LISTED).map(row).collect_view()
 }
 
-fn against_truth(reply: &Reply, method: BoxMethod) -> impl IntoView + use<> {
+/// A class for its style, and a text.
+pub fn against_truth(reply: &Reply, method: BoxMethod) -> (&'static str, String) {
     let score = reply.score(reply.last_step(), method);
     let (matched, most) = score.map_or((0, 0), |s| (s.matched, s.predicted.max(s.expected)));
-    let (class, text) = match reply.truth.executed.as_ref().map(|(_, truth)| truth) {
+    match reply.truth.executed.as_ref().map(|(_, truth)| truth) {
         None if score.is_some() => {
             ("truth", format!("Boxes that match yours: {matched} of {most}"))
         }
@@ -172,6 +176,5 @@ fn against_truth(reply: &Reply, method: BoxMethod) -> impl IntoView + use<> {
         }
         Some(_) if most == 0 => ("truth right", "✓ Right, with nothing to point at".to_owned()),
         Some(_) => ("truth right", format!("✓ Right. Boxes that match: {matched} of {most}")),
-    };
-    view! { <p class=class data-testid="truth">{text}</p> }
+    }
 }

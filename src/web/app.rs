@@ -16,9 +16,12 @@ use super::stage::Stage;
 use super::state::Page;
 use super::step_detail::StepDetail;
 use super::steps::StepStrip;
+use super::survey::AllModels;
 use super::tools::Tools;
 use super::{address, errands, listeners, session};
 use crate::classroom::layout::{Choice, Depth, Part};
+use crate::engine::give_way;
+use crate::input::spelling;
 
 #[component]
 pub fn App() -> impl IntoView {
@@ -27,6 +30,7 @@ pub fn App() -> impl IntoView {
     address::follow(page);
     spawn_local(session::run(page, requests));
     spawn_local(errands::run(page, errands));
+    spawn_local(spelling::prepare(give_way));
     listeners::keys(page, editor);
     let is_dragging = listeners::dropped_and_pasted_files(page);
 
@@ -78,6 +82,7 @@ fn Depths(page: Page) -> impl IntoView {
     });
     let panel = move || match open.get() {
         Depth::Closed => ().into_any(),
+        Depth::Models => view! { <AllModels page /> }.into_any(),
         Depth::Capsules => view! { <CapsuleView page /> }.into_any(),
         Depth::Hood => view! { <Hood page /> }.into_any(),
     };

@@ -59,7 +59,7 @@ impl Purpose {
 }
 
 fn image_size(page: Page) -> [u32; 2] {
-    page.setup.read().subject.upload().map_or([WIDTH, HEIGHT], |upload| upload.picture.size())
+    page.setup.read().subject.upload().map_or([WIDTH, HEIGHT], |upload| upload.print.size())
 }
 
 fn vector([x, y]: [u32; 2]) -> Vec2 {

@@ -103,7 +103,7 @@ fn section(page: Page, reply: &Arc<Reply>) -> AnyView {
                 <span class="frame" on:click=click>
                     <img src=url.clone() style=fitted.clone() alt="" />
                     <svg viewBox=format!("0 0 {} {}", GRID.columns, GRID.rows) preserveAspectRatio="none" aria-hidden="true">
-                        <g>{move || activation_map(&reply.read_value(), kind, iteration.get())}</g>
+                        <g inner_html=move || activation_map(&reply.read_value(), kind, iteration.get())></g>
                         <rect class="chosen" x=move || cell.get() % GRID.columns y=move || cell.get() / GRID.columns width=1 height=1 />
                     </svg>
                 </span>
@@ -155,16 +155,19 @@ fn section(page: Page, reply: &Arc<Reply>) -> AnyView {
 }
 
 /// The colours span this type's own range, unless it hardly varies.
-fn activation_map(reply: &Reply, kind: usize, iteration: usize) -> impl IntoView + use<> {
+fn activation_map(reply: &Reply, kind: usize, iteration: usize) -> String {
     let activations: Vec<f32> =
         (0..GRID.cells()).map(|cell| routing(reply, cell, iteration).activations[kind]).collect();
     let (lowest, highest) =
         (activations.iter().copied().fold(1.0, f32::min), largest(&activations).1);
     let square = |cell: usize| {
         let opacity = (activations[cell] - lowest) / (highest - lowest).max(0.05);
-        view! { <rect class="active" x=cell % GRID.columns y=cell / GRID.columns width=1 height=1 opacity=opacity /> }
+        let (x, y) = (cell % GRID.columns, cell / GRID.columns);
+        format!(
+            r#"<rect class="active" x="{x}" y="{y}" width="1" height="1" opacity="{opacity:.2}"/>"#
+        )
     };
-    (0..GRID.cells()).map(square).collect_view()
+    (0..GRID.cells()).map(square).collect()
 }
 
 /// A line is as thick as the share of a primary capsule that goes along it.

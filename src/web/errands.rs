@@ -3,26 +3,28 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Error, Result, bail, ensure};
 use futures_channel::mpsc::UnboundedReceiver;
-use gloo_file::File;
 use leptos::prelude::*;
+use serde::de::DeserializeOwned;
+use web_sys::File;
 
+use super::jobs::{Fallible, Job};
 use super::lessons::{self, OWN_LESSON};
 use super::state::{Page, Request};
+use super::workshop;
 use crate::classroom::layout::Tool;
 use crate::classroom::lesson::Lesson;
 use crate::classroom::link::Bookmark;
-use crate::classroom::scenes_file::Scenes;
+use crate::classroom::scene_code;
 use crate::classroom::subject::{Given, Subject, Upload};
 use crate::input::limits::Limit;
-use crate::input::picture::Picture;
 
 pub enum Errand {
     /// Images, scenes files and lessons, told apart by their names.
-    Files(Vec<web_sys::File>),
+    Files(Vec<File>),
     /// A scenes file to edit, even if an upload is on show.
-    SceneToEdit(web_sys::File),
+    SceneToEdit(File),
     Lesson {
         bookmark: Bookmark,
         sets_up: bool,
@@ -34,7 +36,7 @@ pub async fn run(page: Page, mut errands: UnboundedReceiver<Errand>) {
     while let Ok(errand) = errands.recv().await {
         let done = match errand {
             Errand::Files(files) => desk.take_files(files).await,
-            Errand::SceneToEdit(file) => desk.take_scenes(file.into(), None).await,
+            Errand::SceneToEdit(file) => desk.take_scenes(file, None).await,
             Errand::Lesson { bookmark, sets_up } => desk.open_lesson(bookmark, sets_up).await,
         };
         done.unwrap_or_else(|error| page.complain(&error));
@@ -52,7 +54,7 @@ enum Kind {
 }
 
 impl Kind {
-    fn of(file: &web_sys::File) -> Self {
+    fn of(file: &File) -> Self {
         match file.name().to_lowercase().rsplit('.').next() {
             Some("json") => Self::Scenes,
             Some("md" | "txt") => Self::Lesson,
@@ -64,31 +66,35 @@ impl Kind {
 struct Desk {
     page: Page,
     /// The last scenes file. It also serves for the images that come after it.
-    scenes: Option<Scenes>,
+    scenes: Option<File>,
     lessons: HashMap<String, Arc<Lesson>>,
 }
 
 impl Desk {
     /// Takes the first file of each kind.
-    async fn take_files(&mut self, mut files: Vec<web_sys::File>) -> Result<()> {
+    async fn take_files(&mut self, mut files: Vec<File>) -> Result<()> {
         files.sort_by_key(Kind::of);
         files.dedup_by_key(|file| Kind::of(file));
         for file in files {
             let upload = self.page.setup.read_untracked().subject.upload().cloned();
             match Kind::of(&file) {
-                Kind::Image => self.take_image(file.into()).await?,
-                Kind::Scenes => self.take_scenes(file.into(), upload).await?,
-                Kind::Lesson => self.take_lesson(file.into()).await?,
+                Kind::Image => self.take_image(file).await?,
+                Kind::Scenes => self.take_scenes(file, upload).await?,
+                Kind::Lesson => self.take_lesson(file).await?,
             }
         }
         Ok(())
     }
 
     async fn take_image(&self, file: File) -> Result<()> {
-        let picture = bytes(&file, Limit::IMAGE).await.and_then(|bytes| Picture::decode(&bytes));
-        let picture = picture.with_context(|| cannot_read(&file))?;
-        let upload = Upload { name: file.name(), picture: picture.into() };
-        let named = self.scenes.as_ref().and_then(|scenes| scenes.named_for(&upload));
+        let print = read(&file, Limit::IMAGE, Job::ReadImage).await?;
+        let upload = Upload { name: file.name(), print: Arc::new(print) };
+        let named = match &self.scenes {
+            Some(scenes) => {
+                truth_in(scenes, &upload, false).await.unwrap_or_else(|error| Some(Err(error)))
+            }
+            None => None,
+        };
         let given = named.and_then(|given| given.map_err(|error| self.page.complain(&error)).ok());
         let subject = Subject::Upload(upload, given.unwrap_or(Given::Boxes(Vec::new())));
         self.page.change(|setup| setup.show(subject));
@@ -97,13 +103,20 @@ impl Desk {
 
     /// As the truth about `upload`, or else as a scene to edit.
     async fn take_scenes(&mut self, file: File, upload: Option<Upload>) -> Result<()> {
-        let scenes =
-            text(&file, Limit::SCENES_IN_A_PAGE).await.and_then(|text| Scenes::read(&text));
-        let scenes = self.scenes.insert(scenes.with_context(|| cannot_read(&file))?);
         let subject = match upload {
-            Some(upload) => scenes.truth_for(&upload).map(|given| Subject::Upload(upload, given)),
-            None => scenes.first().map(|scene| Subject::Made(scene.into())),
+            Some(upload) => {
+                let given =
+                    truth_in(&file, &upload, true).await?.context("it has no such scene")?;
+                given.map(|given| Subject::Upload(upload, given))
+            }
+            None => {
+                let code: Fallible<String> =
+                    read(&file, Limit::SCENES_IN_A_PAGE, Job::ReadFirstScene).await?;
+                code.map_err(Error::msg)
+                    .and_then(|code| Ok(Subject::Made(scene_code::decode(&code)?.into())))
+            }
         };
+        self.scenes = Some(file.clone());
         let subject = subject.with_context(|| format!("cannot use “{}”", file.name()))?;
         if subject.upload().is_none() {
             self.page.focus.update(|focus| focus.tool = Tool::Editor);
@@ -113,7 +126,9 @@ impl Desk {
     }
 
     async fn take_lesson(&mut self, file: File) -> Result<()> {
-        let lesson = text(&file, Limit::LESSON).await.and_then(|text| Lesson::parse(&text));
+        Limit::LESSON.check(file.size() as u64).with_context(|| cannot_read(&file))?;
+        let bytes = workshop::bytes(&file).await;
+        let lesson = bytes.and_then(|bytes| Lesson::parse(&encoding_rs::UTF_8.decode(&bytes).0));
         self.lessons.insert(OWN_LESSON.into(), lesson.with_context(|| cannot_read(&file))?.into());
         self.open_lesson(Bookmark { name: OWN_LESSON.into(), page: 0 }, true).await
     }
@@ -141,11 +156,21 @@ fn cannot_read(file: &File) -> String {
     format!("cannot read “{}”", file.name())
 }
 
-async fn bytes(file: &File, limit: Limit) -> Result<Vec<u8>> {
-    limit.check(file.size())?;
-    gloo_file::futures::read_as_bytes(file).await.map_err(|error| anyhow!("{error}"))
+async fn read<T: DeserializeOwned>(file: &File, limit: Limit, job: Job) -> Result<T> {
+    limit.check(file.size() as u64).with_context(|| cannot_read(file))?;
+    workshop::run(&job, Some(file)).await.with_context(|| cannot_read(file))
 }
 
-async fn text(file: &File, limit: Limit) -> Result<String> {
-    Ok(encoding_rs::UTF_8.decode(&bytes(file, limit).await?).0.into_owned())
+/// The outer error is about the file, and the inner one about its scene for this image.
+async fn truth_in(scenes: &File, upload: &Upload, is_meant: bool) -> Result<Option<Result<Given>>> {
+    let job = Job::ReadTruth {
+        image_name: upload.name.clone(),
+        scene_in_image: upload.print.scene(),
+        is_meant,
+    };
+    let truth: Option<Fallible<(String, _)>> = read(scenes, Limit::SCENES_IN_A_PAGE, job).await?;
+    Ok(truth.map(|truth| {
+        let (code, boxes) = truth.map_err(Error::msg)?;
+        Ok(Given::Scene(scene_code::decode(&code)?.into(), boxes))
+    }))
 }

@@ -29,7 +29,8 @@ pub async fn export(outcome: &Outcome, method: BoxMethod, format: Format) -> Res
         let strips = outcome.replies.iter().zip(&traces).map(|(reply, trace)| Strip {
             title: reply.title,
             trace,
-            picture: &reply.image.picture,
+            size: reply.image.print.size(),
+            png: &reply.image.print.png,
             thresholding: method.thresholding(reply.model),
             truth: reply.truth.boxes.as_deref(),
         });

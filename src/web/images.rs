@@ -2,24 +2,46 @@
 
 use std::sync::Arc;
 
+use anyhow::Result;
 use gloo_file::Blob;
 use web_sys::Url;
 
-use crate::input::picture::Picture;
+use super::jobs::Job;
+use super::workshop;
+use crate::classroom::print::Print;
+use crate::classroom::scene_code;
+use crate::input::framing::Framing;
+use crate::world::bounds::Bounds;
+use crate::world::scene::Scene;
 
-const LONGEST_SIDE: u32 = 1440;
-
-/// A picture with an address for its decoded pixels, so that the page shows just what the model
-/// was given.
+/// A print with an address for its decoded pixels, so that the page shows just what the model was
+/// given.
 #[derive(Clone)]
 pub struct Image {
-    pub picture: Arc<Picture>,
+    pub print: Arc<Print>,
     url: Arc<BlobUrl>,
 }
 
 impl Image {
-    pub fn new(picture: Arc<Picture>) -> Self {
-        Self { url: BlobUrl::new(&picture.png(LONGEST_SIDE), "image/png").into(), picture }
+    pub fn new(print: Arc<Print>) -> Self {
+        Self { url: BlobUrl::new(&print.png, "image/png").into(), print }
+    }
+
+    pub async fn draw(scene: &Scene, width: u32) -> Result<Self> {
+        Self::made_by(Job::Draw { scene: scene_code::encode(scene), width }).await
+    }
+
+    pub async fn covered(&self, covers: &[Bounds], framing: Framing) -> Result<Self> {
+        Self::made_by(Job::Cover {
+            print: Print::clone(&self.print),
+            covers: covers.into(),
+            framing,
+        })
+        .await
+    }
+
+    async fn made_by(job: Job) -> Result<Self> {
+        Ok(Self::new(Arc::new(workshop::run(&job, None).await?)))
     }
 
     /// It stops working when the image's last clone is dropped.

@@ -17,11 +17,13 @@ mod guidance;
 mod header;
 mod hood;
 mod images;
+mod jobs;
 mod lessons;
 mod listeners;
 mod networks;
 mod offline;
 mod outcome;
+mod probe;
 mod program_tree;
 mod question;
 mod replies;
@@ -31,12 +33,17 @@ mod stage;
 mod state;
 mod step_detail;
 mod steps;
+mod survey;
 mod tools;
 mod widgets;
+mod workshop;
 
-/// Takes over the document.
+/// Takes over the document. In the `workshop` there is none.
 pub fn run_page() {
     console_error_panic_hook::set_once();
+    if web_sys::window().is_none() {
+        return;
+    }
     if let Some(placeholder) = leptos::prelude::document().get_element_by_id("loading") {
         placeholder.remove();
     }

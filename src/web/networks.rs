@@ -1,13 +1,16 @@
 //! The models that the visitor has chosen so far. Each is fetched when it is first needed, and they
 //! all share one encoder.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
+use futures_util::future::join_all;
 
-use crate::engine::{Backend, Engine, Eye, Reader};
+use super::replies::needs_reader;
+use crate::classroom::setup::Setup;
+use crate::engine::{Backend, Engine, Eye, Reader, give_way};
 use crate::models::config::Model;
 use crate::models::weights::{WeightFiles, Weights};
 use crate::models::{encoder, generator};
@@ -23,19 +26,37 @@ pub struct Networks {
 
 impl Networks {
     pub async fn fetch(&mut self, names: impl IntoIterator<Item = &'static str>) -> Result<()> {
-        for name in names {
-            if let Entry::Vacant(missing) = self.files.entry(name) {
-                let file = format!("{name}.safetensors");
-                let bytes = download(&format!("weights/{file}")).await;
-                let weights = bytes.and_then(|bytes| Weights::from_bytes(&bytes));
-                missing.insert(weights.with_context(|| format!("cannot load {file}"))?);
+        let missing =
+            BTreeSet::from_iter(names.into_iter().filter(|name| !self.files.contains_key(name)));
+        let paths =
+            Vec::from_iter(missing.iter().map(|name| format!("weights/{name}.safetensors")));
+        let downloads = join_all(paths.iter().map(|path| download(path))).await;
+        for (name, bytes) in missing.into_iter().zip(downloads) {
+            let weights = bytes.and_then(|bytes| Weights::from_bytes(&bytes));
+            self.files
+                .insert(name, weights.with_context(|| format!("cannot load {name}.safetensors"))?);
+        }
+        Ok(())
+    }
+
+    /// Fetches what a set-up needs, and has its shaders compiled while its image is still being
+    /// drawn. A backend that fails to start here fails again, and is dealt with, when it is run.
+    pub async fn prepare(&mut self, setup: &Setup, backend: Backend) -> Result<()> {
+        let models = setup.lineup.models();
+        self.fetch(models.iter().flat_map(|model| model.files())).await?;
+        if let Ok(eye) = self.eye(backend).await {
+            for model in models {
+                self.start(&eye, model).await.ok();
             }
+        }
+        if needs_reader(setup) {
+            self.fetch_reader().await;
         }
         Ok(())
     }
 
     /// If this fails, answers go without their ground truth.
-    pub async fn fetch_reader(&mut self) {
+    async fn fetch_reader(&mut self) {
         if self.reader.is_none() && self.fetch([generator::NAME]).await.is_ok() {
             self.reader = Reader::new(&self.files[generator::NAME], None).ok();
         }
@@ -64,9 +85,11 @@ impl Networks {
     }
 
     /// The model must have been fetched.
-    pub fn start(&mut self, eye: &Arc<Eye>, model: Model) -> Result<()> {
+    pub async fn start(&mut self, eye: &Arc<Eye>, model: Model) -> Result<()> {
         if let Entry::Vacant(stopped) = self.engines.entry(model) {
+            give_way().await;
             stopped.insert(Engine::with_weights(Arc::clone(eye), model, &self.files)?);
+            give_way().await;
         }
         Ok(())
     }

@@ -2,10 +2,13 @@
 
 use leptos::prelude::*;
 
+use super::address;
 use super::state::Page;
 use crate::classroom::layout::Part;
 use crate::input::sentence::Task;
 
+/// After this long without a keystroke, the text counts as finished.
+const PAUSE: std::time::Duration = std::time::Duration::from_millis(900);
 const GENERAL_EXPRESSIONS: [&str; 2] =
     ["the second metal thing from the left", "everything the same shape as the rightmost thing"];
 
@@ -20,6 +23,16 @@ pub fn QuestionForm(page: Page) -> impl IntoView {
         if event.key() == "Enter" && !event.is_composing() {
             submit(event.into());
         }
+    };
+    let mut pause: Option<TimeoutHandle> = None;
+    let follow = move |event| {
+        page.follow_typing(event_target_value(&event));
+        let settle = move || {
+            page.is_typing.set(false);
+            address::record(page);
+        };
+        std::mem::replace(&mut pause, set_timeout_with_handle(settle, PAUSE).ok())
+            .inspect(TimeoutHandle::clear);
     };
     let overrule = move |event| {
         let task = Task::from_name(&event_target_value(&event));
@@ -59,7 +72,8 @@ pub fn QuestionForm(page: Page) -> impl IntoView {
                     rows="1"
                     enterkeyhint="go"
                     placeholder="Ask about the objects"
-                    bind:value=page.draft
+                    prop:value=page.draft
+                    on:input=follow
                     on:keydown=submit_on_enter
                 ></textarea>
             </div>

@@ -36,7 +36,7 @@ impl Looks {
     pub async fn by(&mut self, eye: &Eye, engine: &Engine) -> Result<(Image, Arc<Sight>)> {
         let view = match &mut self.view {
             Some(view) => view,
-            unseen => unseen.insert(eye.view(&self.image.picture).await?),
+            unseen => unseen.insert(eye.view(&self.image.print.cut_outs).await?),
         };
         let sight = match self.sights.entry(engine.model) {
             Entry::Occupied(seen) => seen.into_mut(),

@@ -2,24 +2,27 @@
 //! away if more was asked meanwhile, so a slow answer can never overwrite a newer one.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::Result;
 use futures_channel::mpsc::UnboundedReceiver;
-use futures_channel::oneshot;
+use futures_util::future::join;
 use leptos::prelude::*;
 
 use super::images::Image;
 use super::networks::Networks;
 use super::outcome::Outcome;
 use super::replies::{self, Looks};
-use super::state::{Page, Request, Runner};
+use super::state::{Page, Request, Runner, as_sentence};
+use super::survey::Survey;
 use super::{address, widgets};
 use crate::classroom::experiment::{Experiment, Misfit};
-use crate::classroom::setup::Setup;
+use crate::classroom::gallery;
+use crate::classroom::layout::Depth;
+use crate::classroom::setup::{Lineup, Setup};
 use crate::classroom::subject::Subject;
-use crate::engine::{Backend, Eye, TooLong};
+use crate::engine::{Backend, Eye, TooLong, give_way};
 use crate::models::config::Model;
+use crate::world::camera::WIDTH;
 
 pub async fn run(page: Page, mut requests: UnboundedReceiver<Request>) {
     let mut session = Session { page, gpu_fault: None, networks: Networks::default(), shown: None };
@@ -28,25 +31,24 @@ pub async fn run(page: Page, mut requests: UnboundedReceiver<Request>) {
         if next.is_none() {
             next = requests.recv().await.ok();
         }
-        let_page_paint().await;
+        give_way().await;
         while let Some(request) = next.take().or_else(|| requests.try_recv().ok()) {
             session.take(request).await.unwrap_or_else(|error| page.complain(&error));
         }
-        if page.is_settled() {
-            let outcome = session.answer(page.setup.get_untracked()).await;
+        if !page.is_settled() {
+            continue;
+        }
+        let setup = page.setup.get_untracked();
+        let outcome = session.answer(setup.clone()).await;
+        give_way().await;
+        next = requests.try_recv().ok();
+        if next.is_none() {
+            session.publish(outcome);
+        }
+        while next.is_none() && session.survey_one_more(&setup).await {
             next = requests.try_recv().ok();
-            if next.is_none() {
-                session.publish(outcome);
-            }
         }
     }
-}
-
-/// Lets the browser show that the page is busy before the CPU becomes so.
-async fn let_page_paint() {
-    let (done, waiting) = oneshot::channel();
-    set_timeout(move || done.send(()).unwrap_or_default(), Duration::ZERO);
-    waiting.await.unwrap_or_default();
 }
 
 struct Session {
@@ -89,11 +91,10 @@ impl Session {
     }
 
     async fn answer(&mut self, setup: Setup) -> Result<Outcome> {
-        looks_at(&mut self.shown, &setup.subject, self.page);
-        self.networks.fetch(setup.lineup.models().into_iter().flat_map(Model::files)).await?;
-        if replies::needs_reader(&setup) {
-            self.networks.fetch_reader().await;
-        }
+        let backend = self.backend();
+        let drawing = looks_at(&mut self.shown, &setup.subject, self.page);
+        let (drawn, prepared) = join(drawing, self.networks.prepare(&setup, backend)).await;
+        drawn.and(prepared)?;
         let outcome = self.run_with_fallback(&setup).await;
         if let Err(error) = &outcome
             && error.is::<Misfit>()
@@ -135,25 +136,48 @@ impl Session {
 
     async fn run_networks(&mut self, setup: &Setup) -> Result<Outcome> {
         let (eye, experiment) = (self.eye().await?, &setup.experiment);
-        let looks = looks_at(&mut self.shown, &setup.subject, self.page);
+        let looks = looks_at(&mut self.shown, &setup.subject, self.page).await?;
         let mut replies = Vec::new();
         for model in setup.lineup.models() {
-            self.networks.start(&eye, model)?;
+            self.networks.start(&eye, model).await?;
             let engine = self.networks.running(model)?;
             let mut seen = looks.by(&eye, engine).await?;
             replies.push(replies::plain(setup, engine, seen.clone(), &self.networks).await?);
             if !experiment.is_empty() {
                 if !experiment.covers.is_empty() {
-                    let covered = looks.image.picture.covered(&experiment.covers);
-                    // Framed as the original, or a cover at the edge would pass for a border.
-                    let (view, _) = eye.view_in(&covered, seen.1.view.framing).await?;
-                    seen = (Image::new(covered.into()), engine.take_in(view).await?.into());
+                    let covered =
+                        looks.image.covered(&experiment.covers, seen.1.view.framing).await?;
+                    let view = eye.view(&covered.print.cut_outs).await?;
+                    seen = (covered, engine.take_in(view).await?.into());
                 }
                 replies.push(replies::experimental(setup, engine, seen, &replies[0]).await?);
                 break;
             }
         }
         Ok(Outcome { setup: setup.clone(), replies: replies.into_iter().map(Arc::new).collect() })
+    }
+
+    /// Asks the next model of the "All models" row. False if the row is closed or full.
+    async fn survey_one_more(&mut self, setup: &Setup) -> bool {
+        let survey = self.page.survey;
+        if self.page.focus.get_untracked().depth != Depth::Models {
+            return false;
+        }
+        if !survey.read_untracked().setup.asks_as(setup) {
+            survey.set(Survey { setup: setup.clone(), replies: Vec::new() });
+        }
+        let Some(&model) = Model::ALL.get(survey.with_untracked(|survey| survey.replies.len()))
+        else {
+            return false;
+        };
+        let lineup = Lineup { model, versus: None };
+        let outcome =
+            self.answer(Setup { lineup, experiment: Experiment::default(), ..setup.clone() }).await;
+        give_way().await;
+        let reply = outcome.map(|outcome| Arc::clone(&outcome.replies[0]));
+        survey.write().replies.push(reply.map_err(|error| as_sentence(&error)));
+        self.page.fetched.set(self.networks.fetched());
+        true
     }
 
     async fn eye(&mut self) -> Result<Arc<Eye>> {
@@ -168,6 +192,12 @@ impl Session {
     fn publish(&self, outcome: Result<Outcome>) {
         let page = self.page;
         page.busy.set(false);
+        // A model that failed gets another try.
+        if let Some(failed) =
+            page.survey.with_untracked(|survey| survey.replies.iter().position(Result::is_err))
+        {
+            page.survey.write().replies.truncate(failed);
+        }
         match outcome {
             Ok(outcome) => {
                 widgets::keep_keyboard_focus();
@@ -181,16 +211,22 @@ impl Session {
 }
 
 /// Draws the subject and puts it on show, unless it is there already.
-fn looks_at<'a>(
+async fn looks_at<'a>(
     shown: &'a mut Option<(Subject, Looks)>,
     subject: &Subject,
     page: Page,
-) -> &'a mut Looks {
+) -> Result<&'a mut Looks> {
     shown.take_if(|(old, _)| !old.has_pixels_of(subject));
-    let draw = || {
-        let image = Image::new(subject.picture());
-        page.image.set(Some((subject.clone(), image.clone())));
-        (subject.clone(), Looks::at(image))
-    };
-    &mut shown.get_or_insert_with(draw).1
+    Ok(match shown {
+        Some((_, looks)) => looks,
+        None => {
+            let image = match subject {
+                Subject::Gallery(index) => Image::draw(&gallery::SCENES[*index], WIDTH).await?,
+                Subject::Made(scene) => Image::draw(scene, WIDTH).await?,
+                Subject::Upload(upload, _) => Image::new(Arc::clone(&upload.print)),
+            };
+            page.image.set(Some((subject.clone(), image.clone())));
+            &mut shown.insert((subject.clone(), Looks::at(image))).1
+        }
+    })
 }

@@ -10,6 +10,7 @@ use super::address::Trail;
 use super::errands::Errand;
 use super::images::Image;
 use super::outcome::Outcome;
+use super::survey::Survey;
 use crate::classroom::experiment::Experiment;
 use crate::classroom::layout::{BoxMethod, Focus, Frame, Mode, Part};
 use crate::classroom::lesson::Lesson;
@@ -54,6 +55,8 @@ pub struct Page {
     pub lesson: RwSignal<Option<(Bookmark, Arc<Lesson>)>>,
     /// What stands in the question box.
     pub draft: RwSignal<String>,
+    /// From a keystroke in that box until Enter or a pause.
+    pub is_typing: RwSignal<bool>,
     pub playing: RwSignal<bool>,
 
     /// The networks wait while a drag goes on, and until every errand is done.
@@ -64,6 +67,7 @@ pub struct Page {
     pub image: RwSignal<Option<(Subject, Image)>>,
     /// The last good result. No error ever clears it.
     pub outcome: RwSignal<Option<Arc<Outcome>>>,
+    pub survey: RwSignal<Survey>,
     pub runner: RwSignal<Runner>,
     /// The names of the weights that have been used.
     pub fetched: RwSignal<Vec<&'static str>>,
@@ -84,12 +88,14 @@ impl Page {
             frame: RwSignal::default(),
             lesson: RwSignal::default(),
             draft: RwSignal::default(),
+            is_typing: RwSignal::default(),
             playing: RwSignal::default(),
             is_held: StoredValue::default(),
             errands_left: StoredValue::default(),
             busy: RwSignal::default(),
             image: RwSignal::default(),
             outcome: RwSignal::default(),
+            survey: RwSignal::default(),
             runner: RwSignal::new(Runner::Loading),
             fetched: RwSignal::default(),
             notice: RwSignal::default(),
@@ -150,14 +156,27 @@ impl Page {
 
     pub fn open(self, setup: Setup, focus: Focus) {
         self.draft.set(setup.question.clone());
+        self.is_typing.set(false);
         self.change(|now| *now = setup);
         self.focus.set(focus);
     }
 
     pub fn ask(self, question: String, task: Option<Task>) {
         self.draft.set(question.clone());
+        self.is_typing.set(false);
         self.try_change(|setup| setup.ask(question, task));
         self.focus.update(|focus| focus.step = None);
+    }
+
+    /// Asks what has been typed so far. What cannot be asked leaves the last result, without a complaint.
+    pub fn follow_typing(self, text: String) {
+        let mut setup = self.setup.get_untracked();
+        self.draft.set(text.clone());
+        self.is_typing.set(true);
+        if setup.ask(text, setup.task).is_ok() {
+            self.change(|now| *now = setup);
+            self.focus.update(|focus| focus.step = None);
+        }
     }
 
     pub fn choose(self, lineup: Lineup) {
@@ -174,11 +193,7 @@ impl Page {
     }
 
     pub fn complain(self, error: &anyhow::Error) {
-        let mut message = format!("{error:#}.");
-        if let Some(first_letter) = message.get_mut(..1) {
-            first_letter.make_ascii_uppercase();
-        }
-        self.notice.set(Some(message));
+        self.notice.set(Some(as_sentence(error)));
     }
 
     pub fn lineup(self) -> Lineup {
@@ -228,4 +243,12 @@ impl Page {
     pub fn move_by(self, steps: isize) {
         self.go_to_step(self.step().saturating_add_signed(steps));
     }
+}
+
+pub fn as_sentence(error: &anyhow::Error) -> String {
+    let mut message = format!("{error:#}.");
+    if let Some(first_letter) = message.get_mut(..1) {
+        first_letter.make_ascii_uppercase();
+    }
+    message
 }

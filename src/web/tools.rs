@@ -1,6 +1,7 @@
 //! The tabs under the image, and the two panels that are small enough to live here.
 
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 
 use super::box_tool::{Purpose, box_buttons};
 use super::choices::BoxChoice;
@@ -13,8 +14,6 @@ use super::widgets::{chosen_files, file_button};
 use crate::classroom::gallery;
 use crate::classroom::layout::{Choice, Part, Tool};
 use crate::classroom::subject::{Given, Subject};
-use crate::input::picture::Picture;
-use crate::world::render::render;
 
 const THUMBNAIL_WIDTH: u32 = 132;
 
@@ -45,17 +44,33 @@ pub fn Tools(page: Page, editor: Editor) -> impl IntoView {
 
 #[component]
 fn Gallery(page: Page) -> impl IntoView {
+    let thumbnails = RwSignal::new(Vec::<Image>::new());
+    // The large image is drawn first.
+    let has_image = Memo::new(move |_| page.image.read().is_some());
+    Effect::new(move || {
+        if has_image.get() {
+            spawn_local(async move {
+                for scene in gallery::SCENES.iter() {
+                    let Ok(image) = Image::draw(scene, THUMBNAIL_WIDTH).await else { return };
+                    thumbnails.write().push(image);
+                }
+            });
+        }
+    });
     let thumbnail = move |index: usize| {
-        let picture = Picture(render(&gallery::SCENES[index], THUMBNAIL_WIDTH));
-        let (image, subject) =
-            (StoredValue::new(Image::new(picture.into())), move || Subject::Gallery(index));
+        let subject = move || Subject::Gallery(index);
+        let url = Memo::new(move |_| thumbnails.read().get(index).map(Image::url));
         let choose = move |_| {
             page.change(|setup| setup.show(subject()));
             page.ask(subject().suggestions()[0].to_owned(), None);
         };
         view! {
-            <button aria-pressed=move || (page.setup.read().subject == subject()).to_string() on:click=choose>
-                <img src=image.read_value().url() alt=format!("Scene {}", index + 1) />
+            <button
+                aria-label=format!("Scene {}", index + 1)
+                aria-pressed=move || (page.setup.read().subject == subject()).to_string()
+                on:click=choose
+            >
+                {move || url.get().map(|url| view! { <img src=url alt="" /> })}
             </button>
         }
     };

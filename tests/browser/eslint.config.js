@@ -5,5 +5,5 @@ export default [
   js.configs.recommended,
   // Functions passed to page.evaluate run in the browser.
   { languageOptions: { globals: { ...globals.node, ...globals.browser } } },
-  { files: ["public/*.js"], languageOptions: { sourceType: "script", globals: globals.serviceworker } },
+  { files: ["public/service_worker.js"], languageOptions: { sourceType: "script", globals: globals.serviceworker } },
 ];

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { alert, answerTo, ask, button, commandLine, cubeScene, drop, saved, site, upload } from "./harness.js";
+import { instrument } from "./instruments.js";
 
 const backend = (page) => page.getByTestId("backend").textContent();
 
@@ -124,18 +125,8 @@ describe("GPUs", () => {
   it("never shows a stale result while questions and models change rapidly, and its memory stays flat", async (test) => {
     const watch = () => {
       addEventListener("TrunkApplicationStarted", ({ detail }) => (window.wasmMemory = detail.wasm.memory));
-      const [{ createBuffer }, { destroy }] = [GPUDevice.prototype, GPUBuffer.prototype];
-      window.gpuBytes = 0;
-      GPUDevice.prototype.createBuffer = function (options) {
-        window.gpuBytes += options.size;
-        return createBuffer.call(this, options);
-      };
-      GPUBuffer.prototype.destroy = function () {
-        window.gpuBytes -= this.size;
-        destroy.call(this);
-      };
     };
-    const page = await open(test, { prepare: (page) => page.addInitScript(watch) });
+    const page = await open(test, { prepare: (page) => Promise.all([watch, instrument].map((script) => page.addInitScript(script))) });
     await answerTo(page);
 
     const run = async ({ count, isHurried }) => {
@@ -164,7 +155,7 @@ describe("GPUs", () => {
         while (!shown() && (!isHurried || turn === count - 1)) await pause(2);
       }
       observer.disconnect();
-      return { stale, gpu: window.gpuBytes, wasm: window.wasmMemory.buffer.byteLength };
+      return { stale, gpu: window.counted.gpuBytes, wasm: window.wasmMemory.buffer.byteLength };
     };
     assert.deepEqual((await page.evaluate(run, { count: 24, isHurried: true })).stale, []);
 

@@ -10,6 +10,7 @@ import { tmpdir } from "node:os";
 import { extname, join } from "node:path";
 import { after, before } from "node:test";
 import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
 import { chromium } from "playwright-core";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -19,6 +20,7 @@ const CLASSROOM = "classroom.test";
 const TYPES = {
   ".html": "text/html",
   ".js": "text/javascript",
+  ".mjs": "text/javascript",
   ".css": "text/css",
   ".svg": "image/svg+xml",
   ".wasm": "application/wasm",
@@ -75,6 +77,16 @@ export function site({ webgpu = false, host = { folder: join(ROOT, "dist") } } =
     await prepare?.(page);
     await page.goto(`${origin}${SUB_PATH}${query}`);
     return page;
+  };
+}
+
+/** Watches a page from now on. Returns a function that adds up the files fetched so far, gzipped. */
+export function downloads(page) {
+  const urls = new Set();
+  page.on("response", (response) => response.url().startsWith("blob:") || urls.add(response.url()));
+  return async () => {
+    const files = await Promise.all([...urls].map(async (url) => (await fetch(url)).arrayBuffer()));
+    return files.reduce((sum, file) => sum + gzipSync(file).length, 0);
   };
 }
 

@@ -2,20 +2,16 @@
 
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { gzipSync } from "node:zlib";
-import { alert, answerTo, ask, cubeScene, site, upload } from "./harness.js";
+import { alert, answerTo, ask, cubeScene, downloads, site, upload } from "./harness.js";
 
 describe("the page", () => {
   const open = site();
   const shownStep = (page) => page.getByTestId("step-detail").locator("h2").textContent();
 
   it("downloads under 3 MB gzipped before the first answer", async (test) => {
-    const responses = [];
-    const page = await open(test, { prepare: (page) => page.on("response", (response) => responses.push(response)) });
-    await answerTo(page);
-    const downloads = responses.filter((response) => !response.url().startsWith("blob:"));
-    const files = await Promise.all(downloads.map(async (response) => (await fetch(response.url())).arrayBuffer()));
-    const bytes = files.reduce((sum, file) => sum + gzipSync(file).length, 0);
+    let total;
+    await answerTo(await open(test, { prepare: (page) => (total = downloads(page)) }));
+    const bytes = await total();
     test.diagnostic(`${bytes} bytes gzipped`);
     assert.ok(bytes > 1e6 && bytes < 3e6);
   });

@@ -2,7 +2,8 @@
 
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { answerTo, site } from "./harness.js";
+import { answerTo, ask, site } from "./harness.js";
+import { instrument } from "./instruments.js";
 
 const TOLERANCE = 1e-3;
 
@@ -28,6 +29,29 @@ describe("WebGPU", () => {
         assert.ok(Number(row.split("\t")[1]) < TOLERANCE, row);
       }
     }
+  });
+
+  it("takes few dispatches and makes nothing new for a question of any length, and all models fit in 64 MB", async (test) => {
+    const page = await open(test, { prepare: (page) => page.addInitScript(instrument) });
+    const counted = () => page.evaluate(() => ({ ...window.counted, longTasks: [] }));
+    const dispatches = { "snmn-caps": 5, snmn: 5, "mac-caps": 13, mac: 13, "lg-cosatt": 9, "lg-bisatt": 9, iep: 6 };
+    for (const [model, expected] of Object.entries(dispatches)) {
+      await page.getByLabel("Model", { exact: true }).selectOption(model);
+      await answerTo(page);
+      for (const question of [`How many ${"please ".repeat(61)}cubes?`, "Any cubes?"]) {
+        await ask(page, question);
+        await answerTo(page, question);
+        const before = await counted();
+        await page.getByRole("button", { name: "Ask", exact: true }).click();
+        await answerTo(page, question);
+        assert.equal((await counted()).dispatches - before.dispatches, expected, model);
+      }
+      const { made } = await counted();
+      await ask(page, "Is there a small green ball?");
+      await answerTo(page, "Is there a small green ball?");
+      assert.equal((await counted()).made, made, model);
+    }
+    assert.ok((await counted()).peakGpuBytes < 64e6);
   });
 
   it("has a switch to the CPU, which gives the same trace", async (test) => {

@@ -3,7 +3,7 @@
 use burn::prelude::*;
 
 use super::modules::module_of;
-use crate::models::layers::indices;
+use crate::models::layers::{Pick, indices};
 use crate::world::program::{Function, Program};
 
 /// The nodes of all programs, one program after another.
@@ -82,11 +82,9 @@ impl Outputs {
         sorted.sort_unstable();
         let device = self.by_call[0].device();
         let parts = sorted.chunk_by(|a, b| a.0 == b.0).map(|rows| {
-            self.by_call[rows[0].0]
-                .clone()
-                .select(0, indices(rows.iter().map(|row| row.1), &device))
+            self.by_call[rows[0].0].pick(indices(rows.iter().map(|row| row.1), &device))
         });
         let order = wanted.iter().map(|place| sorted.partition_point(|other| other < place));
-        Tensor::cat(parts.collect(), 0).select(0, indices(order, &device))
+        Tensor::cat(parts.collect(), 0).pick(indices(order, &device))
     }
 }

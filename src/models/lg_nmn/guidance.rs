@@ -7,7 +7,7 @@ use burn::prelude::*;
 use burn::tensor::activation::{relu, sigmoid, softmax, softplus};
 
 use crate::input::vocabulary::Token;
-use crate::models::layers::{Initializer, indices, tanh, tensor};
+use crate::models::layers::{Initializer, Pick, indices, tanh, tensor};
 use crate::models::phrases::{PhraseEncoder, starts};
 
 /// How many numbers g has at each site.
@@ -64,7 +64,7 @@ impl Guidance {
     /// `[M, N, GUIDES]`
     pub fn forward(&self, context: &Context) -> Tensor<3> {
         let (words, width) = (self.read(context.queries), context.maps.dims()[2]);
-        let per_node = |of_program: Tensor<3>| of_program.select(0, context.owners.clone());
+        let per_node = |of_program: Tensor<3>| of_program.pick(context.owners.clone());
         let scores = tanh(self.word_scores.forward(words.states.clone())).swap_dims(1, 2);
         let query = softmax(scores + words.padding.clone(), 2).matmul(words.states.clone());
         let text = Tensor::cat(vec![per_node(query), context.arguments.clone()], 2);
@@ -99,7 +99,7 @@ impl Guidance {
 /// CoSAtt's early fusion: each site attends to the query's words and the argument, and the text
 /// attends to the sites. `[P, N, D]` -> `[M, N, 4 × D]`
 fn co_attend(sites: Tensor<3>, words: &Words, context: &Context) -> Tensor<3> {
-    let per_node = |of_program: Tensor<3>| of_program.select(0, context.owners.clone());
+    let per_node = |of_program: Tensor<3>| of_program.pick(context.owners.clone());
     let scale = (sites.dims()[2] as f32).sqrt().recip();
     // A program's nodes share its query, so the softmax over the words is taken once...
     let scores =

@@ -21,7 +21,7 @@ use super::cells::{COUNT_CODE, count_code};
 use super::config::Model;
 use super::forcing::Forced;
 use super::grid::{CENTER, FEATURES};
-use super::layers::{Initializer, elu, indices, tensor, values};
+use super::layers::{Initializer, Pick, elu, indices, tensor, values};
 use super::weights::Weights;
 use crate::input::vocabulary::{TOKENS, Token, UNKNOWN, token};
 use crate::world::attributes::VALUES;
@@ -142,19 +142,17 @@ impl LgNmn {
         for call in assembly::schedule(&nodes) {
             let called = || call.iter().map(|&node| &nodes[node]);
             let (first, rows) = (&nodes[call[0]], indices(call.iter().copied(), &device));
-            let mut maps = vec![stem.clone().select(0, indices(called().map(image_of), &device))];
+            let mut maps = vec![stem.pick(indices(called().map(image_of), &device))];
             maps.extend((0..first.inputs.len()).map(|i| outputs.of(called().map(|n| n.inputs[i]))));
             let frames = called().map(|node| frame_of(node.function) * images + image_of(node));
-            let window = windows.clone().select(0, indices(frames, &device));
-            let (window, gains) =
-                match (guides.clone().map(|g| g.select(0, rows.clone())), &self.gains) {
-                    (Some(guides), Some(gains)) => {
-                        (window, Some(sigmoid(gains.forward(guides)) * 2.0))
-                    }
-                    (Some(guides), None) => (convolution::guided(window, guides), None),
-                    (None, _) => (window, None),
-                };
-            let arguments = arguments.clone().select(0, rows);
+            let window = windows.pick(indices(frames, &device));
+            let (window, gains) = match (guides.as_ref().map(|g| g.pick(rows.clone())), &self.gains)
+            {
+                (Some(guides), Some(gains)) => (window, Some(sigmoid(gains.forward(guides)) * 2.0)),
+                (Some(guides), None) => (convolution::guided(window, guides), None),
+                (None, _) => (window, None),
+            };
+            let arguments = arguments.pick(rows);
             let mut maps = self.blocks[first.module].forward(maps, arguments, window, gains);
             if let Some(forced) = &sites.forced {
                 maps = self.steer(maps, &call, forced);
@@ -163,8 +161,7 @@ impl LgNmn {
         }
 
         let roots = outputs.of((0..nodes.len()).filter(|&node| nodes[node].depth == 0));
-        let present =
-            sites.present.clone().select(0, indices(requests.iter().map(|r| r.image), &device));
+        let present = sites.present.pick(indices(requests.iter().map(|r| r.image), &device));
         let maps = outputs.of(0..nodes.len());
         let selections = self.probe.forward(maps.clone()) * PROBE_SCALE;
         Forward {
@@ -251,8 +248,8 @@ impl LgNmn {
         let images = indices(requests.iter().map(|request| request.image), &device);
         Some(guidance.forward(&Context {
             queries: &queries.collect::<Vec<_>>(),
-            maps: maps.select(0, images.clone()),
-            present: sites.present.clone().select(0, images),
+            maps: maps.pick(images.clone()),
+            present: sites.present.pick(images),
             arguments: arguments.clone() * f32::from(config.guides_by_argument()),
             owners: indices(nodes.iter().map(|node| node.program), &device),
         }))

@@ -1,0 +1,184 @@
+// Times the built page against onnxruntime-web, in one Chromium. `./run bench` runs this, and
+// docs/speed.md explains it. It fails only if the two disagree about a number.
+
+import assert from "node:assert/strict";
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, describe, it } from "node:test";
+import { ROOT, button, downloads, site } from "../tests/browser/harness.js";
+import { instrument } from "../tests/browser/instruments.js";
+import { capsules } from "./peer/capsules.js";
+import { encoder } from "./peer/encoder.js";
+import { mac } from "./peer/mac.js";
+
+const MODELS = ["snmn-caps", "snmn", "mac-caps", "mac", "lg-cosatt", "lg-bisatt", "iep"];
+// 6 to 35 words, and 18 on average, like CLEVR's.
+const QUESTIONS = [
+  "Is there a small red cylinder behind the large yellow thing, on the left of the blue ball?",
+  "What color is the big cube?",
+  "How many shiny things are either small cubes or spheres behind the cylinder?",
+  "Are there more rubber things in front of the blue ball than large metal cubes that are behind the red cylinder?",
+  "There is a thing that is on the right side of the red cylinder and in front of the big blue ball; is it the same size as the cube left of the red cylinder?",
+  "What is the material of the object that has the same shape as the yellow thing?",
+];
+const BACKENDS = [{ backend: "gpu", provider: "webgpu", rounds: 24 }, { backend: "cpu", provider: "wasm", rounds: 96 }];
+const COLD_STARTS = 3;
+const TOLERANCE = 1e-3;
+
+const quantile = (times, share) => times.toSorted((a, b) => a - b)[Math.ceil(share * times.length) - 1];
+const rounded = (number) => Number(number.toPrecision(3));
+
+/** A copy of the site, with the peer's page in a folder beside ours. */
+function siteWithPeer() {
+  const folder = mkdtempSync(join(tmpdir(), "reasonscope-"));
+  after(() => rmSync(folder, { recursive: true }));
+  cpSync(join(ROOT, "dist"), folder, { recursive: true });
+  cpSync(join(ROOT, "bench/node_modules/onnxruntime-web/dist"), join(folder, "peer"), { recursive: true });
+  cpSync(join(ROOT, "bench/peer/page.js"), join(folder, "peer/page.js"));
+  const [eye, mind] = ["encoder", "mac-caps"].map((name) => join(ROOT, `weights/${name}.safetensors`));
+  const files = { "encoder.onnx": encoder(eye), "capsules.onnx": capsules(mind), "mac.onnx": mac(mind), "index.html": '<script type="module" src="page.js"></script>' };
+  Object.entries(files).forEach(([name, content]) => writeFileSync(join(folder, "peer", name), content));
+  return folder;
+}
+
+/** Calls a method of the page's probe once, and says what that took. */
+function time(page, method, round) {
+  const call = async ([method, question]) => {
+    const [start, before] = [performance.now(), window.counted.dispatches];
+    await window.probe[method](question);
+    return { milliseconds: performance.now() - start, dispatches: window.counted.dispatches - before };
+  };
+  return page.evaluate(call, [method, QUESTIONS[round % QUESTIONS.length]]);
+}
+
+/** The pages take turns, so that a change in the machine's load falls on them all. */
+async function race(pages, method, rounds) {
+  const laps = pages.map(() => []);
+  // The first pass lets the peer compile its shaders for every length of question.
+  for (let round = 0; round < QUESTIONS.length + rounds; round++) {
+    for (const [place, page] of pages.entries()) {
+      const lap = await time(page, method, round);
+      if (round >= QUESTIONS.length) laps[place].push(lap);
+    }
+  }
+  return laps.map((own) => {
+    const times = own.map((lap) => lap.milliseconds);
+    return { median: quantile(times, 0.5), p95: quantile(times, 0.95), dispatches: Math.max(...own.map((lap) => lap.dispatches)) };
+  });
+}
+
+describe("speed", () => {
+  const folder = siteWithPeer();
+  const open = site({ webgpu: true, host: { folder } });
+
+  /** Opens a page with nothing cached, and waits for its first answer. */
+  async function start(test, query) {
+    let download;
+    const prepare = (page) => ((download = downloads(page)), page.addInitScript(instrument));
+    const page = await open(test, { query, prepare });
+    const coldStart = await (await page.waitForFunction(() => window.answeredAt, null, { polling: 100 })).jsonValue();
+    return { page, coldStart, megabytes: (await download()) / 1e6 };
+  }
+
+  async function attachProbe(page, model, backend) {
+    const attach = async ([model, onGpu]) => void (window.probe = await window.wasmBindings.Probe.open(model, onGpu));
+    await page.evaluate(attach, [model, backend === "gpu"]);
+  }
+
+  const peakGpuMegabytes = async (page) => rounded((await page.evaluate(() => window.counted.peakGpuBytes)) / 1e6);
+
+  for (const { backend, provider, rounds } of BACKENDS) {
+    it(`against onnxruntime-web: ${backend}`, async (test) => {
+      const queries = [`?model=mac-caps&backend=${backend}`, `peer/index.html?provider=${provider}`];
+      const ours = await start(test, queries[0]);
+      const memory = [await peakGpuMegabytes(ours.page)];
+      await attachProbe(ours.page, "mac-caps", backend);
+      const { pixels, ...given } = JSON.parse(await ours.page.evaluate((questions) => window.probe.inputs(questions), QUESTIONS));
+      writeFileSync(join(folder, "peer/pixels.f32"), Float32Array.from(pixels));
+      writeFileSync(join(folder, "peer/given.json"), JSON.stringify({ ...given, tokens: Object.fromEntries(QUESTIONS.map((text, index) => [text, given.tokens[index]])) }));
+      const peer = await start(test, queries[1]);
+      const pages = [ours.page, peer.page];
+
+      let largest = 0;
+      for (const call of [["encoder"], ["capsules"], ...QUESTIONS.map((question) => ["reasoner", question])]) {
+        const numbers = (page) => page.evaluate(async ([method, question]) => (await window.probe[method](question)).flatMap((part) => [...part]), call);
+        const [got, expected] = [await numbers(ours.page), await numbers(peer.page)];
+        assert.equal(got.length, expected.length);
+        largest = got.reduce((largest, value, index) => Math.max(largest, Math.abs(value - expected[index])), largest);
+        assert.ok(largest < TOLERANCE, `${call} differs by ${largest}`);
+      }
+
+      const [eye, layer, mind] = [await race(pages, "encoder", rounds / 2), await race(pages, "capsules", rounds / 2), await race(pages, "reasoner", rounds)];
+      const coldStarts = [[], []];
+      for (let round = 0; round < 2 * COLD_STARTS; round++) {
+        const { page, coldStart } = await start(test, queries[round % 2]);
+        coldStarts[round % 2].push(coldStart);
+        await page.close();
+      }
+      const rows = {
+        "encoder, ms": eye.map((own) => own.median),
+        "capsule layer, ms": layer.map((own) => own.median),
+        "an image: both, ms": eye.map((own, place) => own.median + layer[place].median),
+        "a question: MAC, ms": mind.map((own) => own.median),
+        "… 95th percentile, ms": mind.map((own) => own.p95),
+        "… dispatches": mind.map((own) => own.dispatches),
+        "cold start, ms": coldStarts.map((own) => quantile(own, 0.5)),
+        "download, MB": [ours.megabytes, peer.megabytes],
+        "peak GPU memory, MB": [...memory, await peakGpuMegabytes(peer.page)],
+      };
+      const adapter = await ours.page.evaluate(async () => (await navigator.gpu.requestAdapter()).info.architecture);
+      console.log(`On ${backend === "gpu" ? adapter : "the CPU"}, with outputs at most ${largest.toExponential(1)} apart:`);
+      const cells = ([own, other]) => ({ Reasonscope: rounded(own), "onnxruntime-web": rounded(other), ratio: rounded(other / own) });
+      console.table(Object.fromEntries(Object.entries(rows).filter(([, [own]]) => own > 0).map(([name, pair]) => [name, cells(pair)])));
+    });
+
+    it(`every model: ${backend}`, async (test) => {
+      const table = {};
+      for (const model of MODELS) {
+        const { page, coldStart, megabytes } = await start(test, `?model=${model}&backend=${backend}`);
+        const memory = await peakGpuMegabytes(page);
+        await attachProbe(page, model, backend);
+        const [[image], [question]] = [await race([page], "image", rounds / 4), await race([page], "question", rounds)];
+        const row = { MB: megabytes, "cold start": coldStart, image: image.median, question: question.median, p95: question.p95, dispatches: question.dispatches, "GPU MB": memory };
+        table[model] = Object.fromEntries(Object.entries(row).map(([name, value]) => [name, rounded(value)]));
+        await page.close();
+      }
+      console.table(table);
+    });
+
+    it(`the main thread in use: ${backend}`, async (test) => {
+      const { page } = await start(test, `?backend=${backend}`);
+      const photo = async () => {
+        const canvas = new OffscreenCanvas(6000, 4000);
+        canvas.getContext("2d").drawImage(document.querySelector(".stage img"), 0, 0, 6000, 4000);
+        const blob = await canvas.convertToBlob({ type: "image/jpeg" });
+        window.photo = new DataTransfer();
+        window.photo.items.add(new File([blob], "photo.jpg"));
+      };
+      await page.evaluate(photo);
+      const dropPhoto = () => document.body.dispatchEvent(new DragEvent("drop", { dataTransfer: window.photo, bubbles: true }));
+      const actions = {
+        "typing, with a typo": () => page.getByRole("textbox", { name: "Question" }).pressSequentially(" and teh smal cube", { delay: 80 }),
+        "another scene": () => button(page, "Scene 4").click(),
+        "another model": () => page.getByLabel("Model", { exact: true }).selectOption("lg-cosatt"),
+        "all models": async () => (await button(page, "All models").click(), page.getByTestId("surveyed-answer").nth(6).waitFor()),
+        "inside the capsules": async () => (await page.getByLabel("Model", { exact: true }).selectOption("mac-caps"), button(page, "Inside the capsules").click()),
+        "under the hood": () => button(page, "Under the hood").click(),
+        "the paper's boxes": async () => (await button(page, "Boxes and truth").click(), button(page, "Paper’s boxes").click()),
+        "a 24-megapixel photo": () => page.evaluate(dropPhoto),
+      };
+      const table = {};
+      for (const [name, act] of Object.entries(actions)) {
+        const since = await page.evaluate(() => performance.now());
+        await act();
+        await page.locator("[data-testid=answer][data-question]").waitFor();
+        await page.waitForTimeout(300);
+        const longest = (since) => Math.max(0, ...window.counted.longTasks.filter((task) => task.startTime > since).map((task) => task.duration));
+        table[name] = { "longest task, ms": (await page.evaluate(longest, since)) || "under 50" };
+      }
+      console.table(table);
+      console.log(`Peak GPU memory with every model loaded: ${await peakGpuMegabytes(page)} MB`);
+    });
+  }
+});
