@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { after, describe, it } from "node:test";
 import { ROOT, button, downloads, site } from "../tests/browser/harness.js";
 import { instrument } from "../tests/browser/instruments.js";
+import { beside, quantile, rounded } from "./figures.js";
 import { capsules } from "./peer/capsules.js";
 import { encoder } from "./peer/encoder.js";
 import { mac } from "./peer/mac.js";
@@ -26,9 +27,6 @@ const BACKENDS = [{ backend: "gpu", provider: "webgpu", rounds: 24 }, { backend:
 const COLD_STARTS = 3;
 const TOLERANCE = 1e-3;
 
-const quantile = (times, share) => times.toSorted((a, b) => a - b)[Math.ceil(share * times.length) - 1];
-const rounded = (number) => Number(number.toPrecision(3));
-
 /** A copy of the site, with the peer's page in a folder beside ours. */
 function siteWithPeer() {
   const folder = mkdtempSync(join(tmpdir(), "reasonscope-"));
@@ -36,7 +34,7 @@ function siteWithPeer() {
   cpSync(join(ROOT, "dist"), folder, { recursive: true });
   cpSync(join(ROOT, "bench/node_modules/onnxruntime-web/dist"), join(folder, "peer"), { recursive: true });
   cpSync(join(ROOT, "bench/peer/page.js"), join(folder, "peer/page.js"));
-  const [eye, mind] = ["encoder", "mac-caps"].map((name) => join(ROOT, `weights/${name}.safetensors`));
+  const [eye, mind] = ["encoder", "mac-caps"].map((name) => readFileSync(join(ROOT, `weights/${name}.safetensors`)));
   const files = { "encoder.onnx": encoder(eye), "capsules.onnx": capsules(mind), "mac.onnx": mac(mind), "index.html": '<script type="module" src="page.js"></script>' };
   Object.entries(files).forEach(([name, content]) => writeFileSync(join(folder, "peer", name), content));
   return folder;
@@ -129,8 +127,7 @@ describe("speed", () => {
       };
       const adapter = await ours.page.evaluate(async () => (await navigator.gpu.requestAdapter()).info.architecture);
       console.log(`On ${backend === "gpu" ? adapter : "the CPU"}, with outputs at most ${largest.toExponential(1)} apart:`);
-      const cells = ([own, other]) => ({ Reasonscope: rounded(own), "onnxruntime-web": rounded(other), ratio: rounded(other / own) });
-      console.table(Object.fromEntries(Object.entries(rows).filter(([, [own]]) => own > 0).map(([name, pair]) => [name, cells(pair)])));
+      console.table(Object.fromEntries(Object.entries(rows).filter(([, [own]]) => own > 0).map(([name, pair]) => [name, beside(pair)])));
     });
 
     it(`every model: ${backend}`, async (test) => {

@@ -14,7 +14,7 @@ use crate::input::limits::Limit;
 use crate::input::picture::Picture;
 use crate::models::weights::Weights;
 
-fn read<T>(path: &Path, limit: Limit, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+pub fn read<T>(path: &Path, limit: Limit, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
     let read = || {
         let file = File::open(path)?;
         let size = file.metadata()?.len();

@@ -36,12 +36,15 @@ mod gpu;
 mod grounding;
 mod input;
 mod models;
+#[cfg(feature = "cli")]
+mod photo_data;
 #[cfg(test)]
 mod properties;
 mod trace;
 #[cfg(feature = "cli")]
 mod train;
 mod truth;
+mod turns;
 #[cfg(feature = "web")]
 mod web;
 mod world;

@@ -4,9 +4,9 @@ import { Graph, operators } from "./graph.js";
 
 const [CELLS, TYPES, POSE] = [150, 8, 16];
 
-/** @type {(path: string) => Uint8Array} */
-export function capsules(path) {
-  const graph = new Graph(path);
+/** @type {(file: Buffer) => Uint8Array} */
+export function capsules(file) {
+  const graph = new Graph(file);
   const { Add, Sub, Mul, Div, MatMul, Elu, Sigmoid, Log, Sqrt, Transpose } = operators(graph);
   const weight = (name, shape) => graph.reshape(graph.weight(`vision.capsules.${name}`), shape);
   const meanOfTypes = (value) => graph.op("ReduceMean", [value], { axes: [1] });

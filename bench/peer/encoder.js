@@ -35,9 +35,9 @@ function gatherObjects(graph, head, mask) {
   return graph.op("Concat", [means, Add(center, Mul(centers(GRID), Sub(1, presence))), blockMean(mask, 8)], { axis: 1 });
 }
 
-/** @type {(path: string) => Uint8Array} */
-export function encoder(path) {
-  const graph = new Graph(path);
+/** @type {(file: Buffer) => Uint8Array} */
+export function encoder(file) {
+  const graph = new Graph(file);
   const { Add, Sub, Mul, Relu, Sigmoid } = operators(graph);
   const convolve = (name, map, size = 1, stride = 1) => {
     const [taps, outputs] = graph.header[`${name}.weight`].shape;

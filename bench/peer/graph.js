@@ -1,6 +1,5 @@
-// Writes an ONNX graph over one of our weights files. A value in the graph is its name.
+// Writes an ONNX graph over a safetensors file. A value in the graph is its name.
 
-import { readFileSync } from "node:fs";
 import protos from "onnx-proto";
 
 const { AttributeProto, ModelProto, TensorProto } = protos.onnx;
@@ -21,9 +20,8 @@ export class Graph {
   #names = 0;
   #weights = new Map();
 
-  /** @param {string} path */
-  constructor(path) {
-    const file = readFileSync(path);
+  /** @param {Buffer} file */
+  constructor(file) {
     const start = 8 + Number(file.readBigUInt64LE());
     this.header = JSON.parse(file.subarray(8, start).toString());
     this.data = file.subarray(start);
@@ -71,14 +69,14 @@ export class Graph {
   }
 
   /**
-   * It stays f16 in the file, as ours does. The runtime folds the cast away when it loads.
+   * An f16 weight stays so in the file, as ours does. The runtime folds the cast away when it loads.
    * @type {(name: string) => string}
    */
   weight(name) {
-    const { shape, data_offsets: range } = this.header[name];
+    const { dtype, shape, data_offsets: range } = this.header[name];
     if (!this.#weights.has(name)) {
-      const stored = this.#constant({ dataType: FLOAT16, dims: shape, rawData: this.data.subarray(...range) });
-      this.#weights.set(name, this.op("Cast", [stored], { to: FLOAT }));
+      const stored = this.#constant({ dataType: dtype === "F16" ? FLOAT16 : FLOAT, dims: shape, rawData: this.data.subarray(...range) });
+      this.#weights.set(name, dtype === "F16" ? this.op("Cast", [stored], { to: FLOAT }) : stored);
     }
     return this.#weights.get(name);
   }

@@ -31,9 +31,9 @@ function lstm(graph, embeddings) {
   return { states: graph.reshape(states, [-1, 2 * HIDDEN]), summary: graph.reshape(finals, [1, 2 * HIDDEN]) };
 }
 
-/** @type {(path: string) => Uint8Array} */
-export function mac(path) {
-  const graph = new Graph(path);
+/** @type {(file: Buffer) => Uint8Array} */
+export function mac(file) {
+  const graph = new Graph(file);
   const { Add, Sub, Mul, Div, MatMul, Elu, Sigmoid, Tanh, Log, Transpose } = operators(graph);
   const join = (parts) => graph.op("Concat", parts, { axis: 1 });
   const mix = (from, to, gate) => Add(from, Mul(Sub(to, from), gate));

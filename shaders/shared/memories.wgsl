@@ -11,7 +11,11 @@ fn memory_before(step: u32, entry: u32) -> f32 {
     return memories[(step - 1u) * MEMORY + entry];
 }
 
-// A channel's weight, times TYPES so that an even mask changes nothing.
+// A channel's weight, times TYPES so that an even mask changes nothing. A photo's cues, which are
+// the last channels, are not masked.
 fn mask_of(step: u32, channel: u32) -> f32 {
-    return masks[step * TYPES + channel / (CHANNELS / TYPES)] * f32(TYPES);
+    if channel >= CHANNELS - CUES {
+        return 1.0;
+    }
+    return masks[step * TYPES + channel / ((CHANNELS - CUES) / TYPES)] * f32(TYPES);
 }

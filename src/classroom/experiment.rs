@@ -3,8 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use glam::Vec2;
 
-use crate::engine::{Reading, View};
-use crate::input::sentence::Sentence;
+use crate::engine::{Reading, Sight};
 use crate::world::bounds::Bounds;
 
 /// The most boxes that can be drawn on an image.
@@ -77,9 +76,8 @@ impl Experiment {
         summary
     }
 
-    /// The text without the dropped words.
-    pub fn shortened(&self, text: &str) -> Result<String> {
-        let words = Sentence::parse(text)?.words;
+    /// The original question's `words`, without the dropped ones.
+    pub fn shortened(&self, words: &[String]) -> Result<String> {
         if let Some(missing) = self.dropped_words.iter().find(|&&word| word >= words.len()) {
             anyhow::bail!("the question has no word {}", missing + 1);
         }
@@ -91,10 +89,10 @@ impl Experiment {
 }
 
 impl Force {
-    pub fn object(self, view: &View) -> Result<usize> {
+    pub fn object(self, sight: &Sight) -> Result<usize> {
         let pixel = Vec2::from(self.pixel.map(|coordinate| coordinate as f32));
         let distances =
-            view.objects.iter().map(|o| o.bounds(view.framing).middle().distance(pixel));
+            sight.objects().into_iter().map(|(_, bounds)| bounds.middle().distance(pixel));
         let nearest = distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
         Ok(nearest.context("the model finds no object to force a step onto")?.0)
     }

@@ -8,6 +8,7 @@ pub mod layout;
 pub mod lesson;
 pub mod link;
 pub mod print;
+pub mod samples;
 pub mod scene_code;
 pub mod scenes_file;
 pub mod setup;

@@ -42,7 +42,7 @@ impl Print {
         paint(&mut shown, dimensions, covers, |share| share * size);
 
         let ([corner, extent], [first, end]) = (framing.rectangle(), framing.scene.corners());
-        self.cut_outs.retain(|cut_out| cut_out.framing == framing);
+        self.cut_outs.sort_by_key(|cut_out| cut_out.framing != framing);
         self.cut_outs.truncate(1);
         for CutOut { levels, .. } in &mut self.cut_outs {
             let place = |share: Vec2| (corner + share * extent).clamp(first, end - 0.5);

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::gallery;
 use super::print::Print;
+use super::samples::{SAMPLES, Sample};
 use crate::engine::Reading;
 use crate::truth::Truth;
 use crate::world::attributes::full_name;
@@ -11,8 +12,8 @@ use crate::world::bounds::Bounds;
 use crate::world::render::visible_pixels;
 use crate::world::scene::Scene;
 
-/// These make sense about any image.
-const GENERAL_QUESTIONS: [&str; 4] = [
+/// These make sense about any image of solids.
+pub const GENERAL_QUESTIONS: [&str; 4] = [
     "How many things are there?",
     "What color is the leftmost object?",
     "Are there more cubes than spheres?",
@@ -25,6 +26,8 @@ pub enum Subject {
     Gallery(usize),
     /// From the editor.
     Made(Arc<Scene>),
+    /// A photograph, by its place in [`SAMPLES`].
+    Sample(usize),
     Upload(Upload, Given),
 }
 
@@ -61,12 +64,16 @@ impl Subject {
         match self {
             Self::Gallery(index) => Some(&gallery::SCENES[*index]),
             Self::Made(scene) | Self::Upload(_, Given::Scene(scene, _)) => Some(scene),
-            Self::Upload(..) => None,
+            Self::Sample(_) | Self::Upload(..) => None,
         }
     }
 
     pub fn upload(&self) -> Option<&Upload> {
         if let Self::Upload(upload, _) = self { Some(upload) } else { None }
+    }
+
+    pub fn sample(&self) -> Option<&'static Sample> {
+        if let Self::Sample(index) = self { Some(&SAMPLES[*index]) } else { None }
     }
 
     pub fn has_pixels_of(&self, other: &Self) -> bool {
@@ -75,7 +82,9 @@ impl Subject {
 
     /// "A large red metal cube, a small …", for those who cannot see the picture.
     pub fn description(&self) -> String {
-        let Some(scene) = self.scene() else { return "Your image".to_owned() };
+        let Some(scene) = self.scene() else {
+            return self.sample().map_or("Your image", |sample| sample.description).to_owned();
+        };
         let names: Vec<_> = scene.objects.iter().map(|object| full_name(object.values)).collect();
         if names.is_empty() {
             "An empty floor".to_owned()
@@ -87,6 +96,7 @@ impl Subject {
     pub fn suggestions(&self) -> Vec<&'static str> {
         match self {
             Self::Gallery(index) => gallery::questions(*index).collect(),
+            Self::Sample(index) => SAMPLES[*index].questions.into(),
             _ => GENERAL_QUESTIONS.into(),
         }
     }

@@ -18,7 +18,7 @@ use crate::grounding::threshold::Thresholding;
 use crate::input::sentence::Task;
 use crate::trace::{Step, Trace};
 
-/// An encoding takes about 250 kB.
+/// An encoding takes about 250 kB, and a photo's 1.7 MB.
 const MAX_REMEMBERED_IMAGES: usize = 1000;
 
 #[derive(Args)]

@@ -23,7 +23,7 @@ const QUESTION: &str = "Are there more small cubes behind the leftmost thing tha
 
 #[derive(Args)]
 pub struct Options {
-    /// snmn-caps, snmn, mac-caps, mac, lg-cosatt, lg-bisatt or iep
+    /// snmn-caps, snmn, mac-caps, mac, lg-cosatt, lg-bisatt, iep or photo
     #[arg(long, default_value = Model::default().name())]
     model: String,
     /// What to ask about a scene of eight objects
@@ -48,6 +48,9 @@ pub fn run(Options { model, question, repeats }: &Options) -> Result<()> {
         engine.adapter().unwrap_or_default(),
         whole(&engine, &picture, question, repeats)?
     )?;
+    if engine.photo().is_some() {
+        return Ok(());
+    }
     let (peaks, kernels) = block_on(engine.profile(&picture, question, repeats))?;
     writeln!(
         out,

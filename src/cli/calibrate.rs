@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use crate::models::config::Model;
+use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::model_options::ModelOptions;
@@ -25,6 +26,7 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     let (model, mut weights) = options.model.files()?;
+    ensure!(model != Model::Photo, "the photo model cannot be calibrated");
     weights.values_mut().for_each(|file| file.provenance.calibration = None);
     let engine = options.model.start(model, &weights)?;
     let DataFolder { scenes, images, questions } = DataFolder::find(&options.data, "val")?;

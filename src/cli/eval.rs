@@ -9,14 +9,16 @@ use clap::Args;
 use super::model_options::ModelOptions;
 use super::threshold_options::ThresholdOptions;
 use crate::data_folder::DataFolder;
+use crate::engine::Engine;
 use crate::evaluate::answers::Exam;
-use crate::evaluate::{Candidate, TestSet, perception, referring};
-use crate::files;
+use crate::evaluate::{Candidate, Report, TestSet, perception, photos, referring};
 use crate::world::clevr::{ExpressionFile, QuestionFile, SceneFile};
+use crate::{files, photo_data};
 
 #[derive(Args)]
 pub struct Options {
-    /// A folder that `generate` wrote, or CLEVR_v1.0. It stands for the next three options
+    /// A folder that `generate` wrote, or CLEVR_v1.0. It stands for the next three options. For the
+    /// photo model, a folder of photos in GQA's or COCO's format
     #[arg(long, value_name = "DIR", required_unless_present = "scenes")]
     data: Option<PathBuf>,
     /// A file in CLEVR's scene format
@@ -34,8 +36,8 @@ pub struct Options {
     /// Run the file's programs, and not those that the program generator writes
     #[arg(long)]
     true_programs: bool,
-    /// Which part of CLEVR_v1.0. Its test part has no scenes or answers
-    #[arg(long, default_value = "val", value_parser = ["train", "val"])]
+    /// Which part of the data set. CLEVR's test part has no scenes or answers, and only GQA has testdev
+    #[arg(long, default_value = "val", value_parser = ["train", "val", "testdev"])]
     split: String,
     /// The true boxes, in CLEVR-Answers' format [default: from each question's program]
     #[arg(long, value_name = "FILE")]
@@ -51,6 +53,37 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     let engine = options.model.engine()?;
+    let report = if engine.photo().is_some() {
+        on_photos(&engine, options)
+    } else {
+        on_scenes(&engine, options)
+    }?;
+    let printed = if options.json { report.to_json().to_string() } else { report.to_table() };
+    Ok(writeln!(stdout(), "{printed}")?)
+}
+
+fn on_photos(engine: &Engine, options: &Options) -> Result<Report> {
+    let parts = [
+        &options.scenes,
+        &options.images,
+        &options.questions,
+        &options.expressions,
+        &options.true_boxes,
+    ];
+    let is_alone = parts.iter().all(|part| part.is_none()) && !options.true_programs;
+    let data = options
+        .data
+        .as_deref()
+        .filter(|_| is_alone)
+        .context("the photo model is measured on a --data folder alone")?;
+    photos::measure(
+        engine,
+        &photo_data::read(data, &options.split)?,
+        options.thresholding.method(engine.model),
+    )
+}
+
+fn on_scenes(engine: &Engine, options: &Options) -> Result<Report> {
     let folder =
         options.data.as_deref().map(|data| DataFolder::find(data, &options.split)).transpose()?;
     let in_folder = folder.map(|data| [data.scenes, data.images, data.questions].map(Some));
@@ -58,8 +91,8 @@ pub fn run(options: &Options) -> Result<()> {
     let scenes = options.scenes.clone().or(scenes).context("give --data or --scenes")?;
     let scenes = files::read_json::<SceneFile>(&scenes)?.scenes;
     let set = TestSet { scenes, images: options.images.clone().or(images) };
-    let candidate = Candidate { engine: &engine, set: &set, true_programs: options.true_programs };
-    let report = match (&options.expressions, options.questions.clone().or(questions)) {
+    let candidate = Candidate { engine, set: &set, true_programs: options.true_programs };
+    Ok(match (&options.expressions, options.questions.clone().or(questions)) {
         (Some(path), _) => {
             referring::measure(candidate, &files::read_json::<ExpressionFile>(path)?.refexps)?
         }
@@ -69,8 +102,6 @@ pub fn run(options: &Options) -> Result<()> {
             let exam = Exam { candidate, boxes, thresholding };
             exam.measure(&files::read_json::<QuestionFile>(&path)?.questions)?
         }
-        (None, None) => perception::measure(&engine, &set)?,
-    };
-    let printed = if options.json { report.to_json().to_string() } else { report.to_table() };
-    Ok(writeln!(stdout(), "{printed}")?)
+        (None, None) => perception::measure(engine, &set)?,
+    })
 }

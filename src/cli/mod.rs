@@ -3,10 +3,13 @@
 mod ask;
 mod bench;
 mod calibrate;
+mod encode;
 mod eval;
+mod fetch;
 mod generate;
 mod generated_sets;
 mod model_options;
+mod photo_words;
 mod reasoner_options;
 mod render;
 mod threshold_options;
@@ -23,6 +26,10 @@ use clap::Parser;
 enum Command {
     /// Answer a question or resolve a referring expression, or a file of them
     Ask(ask::Options),
+    /// Download the photo model's encoder
+    Fetch(fetch::Options),
+    /// Store what the photo encoder makes of a photo, as the page's samples need
+    Encode(encode::Options),
     /// Draw the scenes of a CLEVR scenes file
     Render(render::Options),
     /// Make a data set: scenes, images, questions and referring expressions
@@ -41,6 +48,8 @@ enum Command {
 pub fn run_command_line() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Ask(options) => ask::run(&options),
+        Command::Fetch(options) => fetch::run(&options),
+        Command::Encode(options) => encode::run(&options),
         Command::Render(options) => render::run(&options),
         Command::Generate(options) => generate::run(&options),
         Command::Train(options) => train::run(&options),

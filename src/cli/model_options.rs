@@ -14,7 +14,7 @@ use crate::models::weights::WeightFiles;
 
 #[derive(Args)]
 pub struct ModelOptions {
-    /// snmn-caps, snmn, mac-caps, mac, lg-cosatt, lg-bisatt or iep
+    /// snmn-caps, snmn, mac-caps, mac, lg-cosatt, lg-bisatt, iep or photo
     #[arg(long, default_value = Model::default().name())]
     model: String,
     /// Where to run it [default: a hardware GPU if there is one, else the CPU]

@@ -22,6 +22,9 @@ pub struct ReasonerOptions {
     /// C, the number of capsule types [default: 8]
     #[arg(long, value_name = "C", conflicts_with = "preset")]
     capsules: Option<usize>,
+    /// For photo: train its capsule-free twin
+    #[arg(long)]
+    no_capsules: bool,
     /// Ablation: mask a convolution's channels, in place of capsules
     #[arg(long)]
     masked_convolution: bool,
@@ -49,11 +52,20 @@ impl ReasonerOptions {
             None => Config::shipped(model),
         };
         config.steps = self.reasoning_steps.unwrap_or(config.steps);
+        if self.no_capsules {
+            ensure!(
+                model == Model::Photo,
+                "--no-capsules is for photo; the other models have twins of their own"
+            );
+            config.stem.push(config.channels());
+            config.capsules = None;
+        }
         if let Some(capsules) = &mut config.capsules {
             ensure!(!(shared_mask && model.is_mac()), "MAC's steps always share one mask layer");
             let types = self.capsules.unwrap_or(capsules.types);
             *capsules = CapsuleConfig { types, masked_convolution, hard_mask, shared_mask };
         } else if self.capsules.is_some() || masked_convolution || hard_mask || shared_mask {
+            ensure!(!self.no_capsules, "--no-capsules leaves no capsules or masks to set");
             bail!("{0} has no capsules or masks; train {0}-caps", model.name());
         }
         config.check()?;

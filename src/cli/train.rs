@@ -7,17 +7,20 @@ use burn::prelude::Device;
 use clap::{Args, ValueEnum};
 use serde_json::json;
 
+use super::photo_words::make_words;
 use super::reasoner_options::ReasonerOptions;
 use crate::engine::weights::built_in;
-use crate::files;
 use crate::models::config::Model;
 use crate::models::encoder::{self, Encoder};
 use crate::models::generator::{self, Generator};
 use crate::models::layers::Initializer;
 use crate::models::lg_nmn::LgNmn;
 use crate::models::lg_nmn::config::{Ablation, LgConfig};
+use crate::models::mac::Mac;
+use crate::models::photo::words::{self, Words};
 use crate::models::reasoner::Reasoner;
 use crate::models::weights::{Provenance, Weights};
+use crate::photo_data::questions::STEPS;
 use crate::train::batch::Course;
 use crate::train::dataset::Dataset;
 use crate::train::encoder_task::EncoderTask;
@@ -26,29 +29,35 @@ use crate::train::generator_task::{GeneratorTask, answered_questions};
 use crate::train::grids;
 use crate::train::lg_task::LgTask;
 use crate::train::mac_task::MacTask;
+use crate::train::photo_course::PhotoCourse;
+use crate::train::photo_task::PhotoTask;
 use crate::train::snmn_task::SnmnTask;
 use crate::train::trainer::{Run, train};
+use crate::{files, photo_data};
 
 const ENCODER_STEPS: usize = 18_000;
 const ENCODER_RATE: f64 = 0.003;
 const REASONER_STEPS: usize = 8_000;
 const ENGINE_STEPS: usize = 5_000;
 const GENERATOR_STEPS: usize = 6_000;
+const PHOTO_STEPS: usize = 1_500;
+/// How often the photo model is asked one of a whole photo's own questions, in place of a made-up one.
+const GIVEN_SHARE: f32 = 0.25;
 const REASONER_RATE: f64 = 0.004;
 
 #[derive(Args)]
 pub struct Options {
     /// encoder, program-generator, or a model over the frozen encoder: snmn-caps, snmn, mac-caps,
-    /// mac, lg-cosatt, lg-bisatt or iep
+    /// mac, lg-cosatt, lg-bisatt or iep. For photos: photo-words, then photo
     model: String,
-    /// A folder that `generate` wrote, or CLEVR_v1.0
+    /// A folder that `generate` wrote, or CLEVR_v1.0. For photos, a folder in GQA's or COCO's format
     #[arg(long, value_name = "DIR")]
     data: PathBuf,
     /// Receives the weights and a checkpoint. The same command resumes from that checkpoint
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     /// The length of the run [default: 18000 for the encoder, 6000 for the generator, 8000 for SNMN
-    /// and MAC, 5000 for the rest]
+    /// and MAC, 1500 for photo, 5000 for the rest]
     #[arg(long)]
     steps: Option<usize>,
     /// The peak learning rate [default: 0.003 for the encoder, 0.004 for the rest]
@@ -73,7 +82,13 @@ pub struct Options {
     /// For program-generator: add REINFORCE on questions that have answers and scenes
     #[arg(long, num_args = 2, value_names = ["QUESTIONS", "SCENES"], requires = "from")]
     reinforce: Option<Vec<PathBuf>>,
-    #[command(flatten, next_help_heading = "For SNMN and MAC")]
+    /// For photo-words: a folder with google/owlvit-base-patch32's model.safetensors and vocab.json
+    #[arg(long, value_name = "DIR", required_if_eq("model", words::NAME))]
+    owl_vit: Option<PathBuf>,
+    /// For photo: the word vectors [default: the built-in ones]
+    #[arg(long, value_name = "FILE")]
+    words: Option<PathBuf>,
+    #[command(flatten, next_help_heading = "For SNMN, MAC and photo")]
     reasoner: ReasonerOptions,
 }
 
@@ -86,13 +101,16 @@ enum DeviceName {
 
 pub fn run(options: &Options) -> Result<()> {
     let name = options.model.as_str();
-    let is_reasoner = ![encoder::NAME, generator::NAME].contains(&name);
+    let is_reasoner = ![encoder::NAME, generator::NAME, words::NAME].contains(&name);
     let model = is_reasoner.then(|| Model::from_name(name)).transpose()?;
     let (runs_programs, takes_steps) =
         (model.is_some_and(Model::runs_programs), model.is_some_and(|m| !m.runs_programs()));
+    let is_photo = model == Some(Model::Photo);
     for (is_given, applies, complaint) in [
         (options.reasoner != Default::default(), takes_steps, "none of SNMN's and MAC's options"),
-        (options.encoder.is_some(), is_reasoner, "no --encoder"),
+        (options.encoder.is_some(), is_reasoner && !is_photo, "no --encoder"),
+        (options.words.is_some(), is_photo, "no --words; photo does"),
+        (options.owl_vit.is_some(), name == words::NAME, "no --owl-vit; photo-words does"),
         (
             options.ablation.is_some(),
             model == Some(Model::LgCosatt),
@@ -106,7 +124,11 @@ pub fn run(options: &Options) -> Result<()> {
     ] {
         ensure!(applies || !is_given, "{name} takes {complaint}");
     }
+    if let Some(owl_vit) = &options.owl_vit {
+        return make_words(owl_vit, &options.data, &options.out);
+    }
     match model {
+        Some(Model::Photo) => train_photo(options),
         Some(model) if runs_programs => train_execution_engine(model, options),
         Some(model) => train_reasoner(model, options),
         None if name == generator::NAME => train_generator(options),
@@ -141,6 +163,37 @@ fn train_reasoner(model: Model, options: &Options) -> Result<()> {
         Reasoner::Snmn(snmn) => train(&SnmnTask { course, hints }, *snmn, provenance, &run),
         Reasoner::Mac(mac) => train(&MacTask { course, hints }, *mac, provenance, &run),
     }
+}
+
+fn train_photo(options: &Options) -> Result<()> {
+    let ReasonerOptions { no_hints, given_questions, .. } = &options.reasoner;
+    let config = options.reasoner.config(Model::Photo)?;
+    ensure!(
+        config.steps == STEPS && config.reads_cells_alone(),
+        "the photo model takes {STEPS} steps, and has no presets"
+    );
+    let words = Words::load(
+        &options.words.as_deref().map_or_else(|| built_in(words::NAME), files::read_weights)?,
+    )?;
+    let (run, mut provenance) = options.plan(Model::Photo.name(), PHOTO_STEPS, REASONER_RATE)?;
+    let entries = photo_data::read(&options.data, "train")?;
+    let given_share = if *given_questions { 1.0 } else { GIVEN_SHARE };
+    provenance.config = json!(config);
+    for (name, value) in [
+        ("hints", json!(!no_hints)),
+        ("photos", json!(entries.len())),
+        ("given_share", json!(given_share)),
+    ] {
+        provenance.recipe[name] = value;
+    }
+    let task =
+        PhotoTask { course: PhotoCourse::new(entries, words, given_share)?, hints: !no_hints };
+    train(
+        &task,
+        Mac::new(config, &mut Initializer::new(options.seed, &run.device)),
+        provenance,
+        &run,
+    )
 }
 
 fn train_execution_engine(model: Model, options: &Options) -> Result<()> {
@@ -179,6 +232,18 @@ impl Options {
         usual_steps: usize,
         usual_rate: f64,
     ) -> Result<(Run<'_>, Dataset, Provenance)> {
+        let (run, mut provenance) = self.plan(model, usual_steps, usual_rate)?;
+        let data = Dataset::open(&self.data)?;
+        provenance.recipe["data"] = json!(data.info);
+        Ok((run, data, provenance))
+    }
+
+    fn plan(
+        &self,
+        model: &str,
+        usual_steps: usize,
+        usual_rate: f64,
+    ) -> Result<(Run<'_>, Provenance)> {
         let (steps, rate) = (self.steps.unwrap_or(usual_steps), self.rate.unwrap_or(usual_rate));
         ensure!(steps > 0 && rate > 0.0, "--steps and --rate must be above zero");
         let run = Run {
@@ -189,11 +254,9 @@ impl Options {
             from: self.from.as_deref().map(files::read_weights).transpose()?,
             device: self.device()?.autodiff(),
         };
-        let data = Dataset::open(&self.data)?;
-        let recipe = json!({ "steps": steps, "rate": rate, "data": data.info });
+        let recipe = json!({ "steps": steps, "rate": rate });
         Ok((
             run,
-            data,
             Provenance { model: model.to_owned(), recipe, seed: self.seed, ..Default::default() },
         ))
     }

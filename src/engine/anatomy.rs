@@ -1,6 +1,6 @@
 //! What an engine is made of, for those who look under the hood.
 
-use super::{Engine, Mind};
+use super::{Engine, Mind, Stepwise};
 use crate::gpu::Constants;
 use crate::models::lg_nmn::convolution::TAPS;
 use crate::models::lg_nmn::guidance::GUIDES;
@@ -15,25 +15,47 @@ pub struct Anatomy {
 
 impl Engine {
     pub(crate) fn anatomy(&self) -> Anatomy {
-        let (mut sizes, constants) = match &self.mind {
-            Mind::Stepwise(mind) => {
-                let config = mind.reasoner.config();
-                let sizes = vec![
-                    ('C', config.types()),
-                    ('D', config.channels()),
-                    ('E', config.embedding),
-                    ('H', config.context()),
-                    ('M', config.memory),
-                    ('R', config.read),
-                ];
-                (sizes, mind.shaders.as_ref().map(|shaders| shaders.constants()))
-            }
-            Mind::Modular(mind) => {
-                let sizes = vec![('D', mind.network.config.width), ('G', GUIDES), ('T', TAPS)];
-                (sizes, mind.shaders.as_ref().map(|shaders| shaders.constants()))
-            }
-        };
-        sizes.push(('A', ANSWERS));
-        Anatomy { sizes, constants: constants.cloned().unwrap_or_default() }
+        match &self.mind {
+            Mind::Stepwise(mind) => mind.anatomy(),
+            Mind::Photo(mind) => mind.stepwise.anatomy(),
+            Mind::Modular(mind) => Anatomy {
+                sizes: vec![
+                    ('D', mind.network.config.width),
+                    ('G', GUIDES),
+                    ('T', TAPS),
+                    ('A', ANSWERS),
+                ],
+                constants: mind
+                    .shaders
+                    .as_ref()
+                    .map(|shaders| shaders.constants().clone())
+                    .unwrap_or_default(),
+            },
+        }
+    }
+}
+
+impl Stepwise {
+    fn anatomy(&self) -> Anatomy {
+        let config = self.reasoner.config();
+        let sizes = vec![
+            ('A', config.answers()),
+            ('C', config.types()),
+            ('D', config.channels()),
+            ('E', config.embedding),
+            ('H', config.context()),
+            ('M', config.memory),
+            ('N', config.cells().cells()),
+            ('R', config.read),
+            ('U', config.cues()),
+        ];
+        Anatomy {
+            sizes,
+            constants: self
+                .shaders
+                .as_ref()
+                .map(|shaders| shaders.constants().clone())
+                .unwrap_or_default(),
+        }
     }
 }

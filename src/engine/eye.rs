@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::{Backend, CutOut, give_way, warnings};
+use super::{Backend, CutOut, warnings};
 use crate::gpu::{Gpu, GpuEncoder};
 use crate::grounding::familiarity::Patches;
 use crate::grounding::objects::{FoundObject, find_objects, misfit};
@@ -13,6 +13,7 @@ use crate::models::encoder::Encoder;
 use crate::models::grid::Encoding;
 use crate::models::weights::Weights;
 use crate::trace::Warning;
+use crate::turns::give_way;
 use crate::world::bounds::Bounds;
 
 /// Any number of engines can share one.
@@ -33,6 +34,16 @@ pub struct View {
 }
 
 impl View {
+    /// Of a picture that the encoder has not read.
+    pub(super) fn empty(size: [u32; 2]) -> Self {
+        Self {
+            framing: Framing::whole(size),
+            objects: Vec::new(),
+            grid: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+
     pub(super) fn boxes(&self, objects: &[&FoundObject]) -> Vec<Bounds> {
         objects.iter().map(|object| object.bounds(self.framing)).collect()
     }

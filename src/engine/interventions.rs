@@ -6,13 +6,45 @@ use super::Sight;
 use crate::grounding::spread::sources;
 use crate::models::capsules::CAPSULE;
 use crate::models::forcing::Forced;
-use crate::models::grid::GRID;
 use crate::models::lg_nmn::sites::MAX_SITES;
+#[cfg(feature = "web")]
+use crate::models::{grid::GRID, layers::Extent, reasoner::row};
+use crate::world::attributes::full_name;
+use crate::world::bounds::Bounds;
 
 impl Sight {
     /// C, or zero for a model without capsules.
     pub(crate) fn capsule_types(&self) -> usize {
-        usize::from(self.model.has_capsules()) * self.seen.cells.len() / (GRID.cells() * CAPSULE)
+        usize::from(self.model.has_capsules()) * self.seen.cells.len()
+            / (self.shares.len().max(1) * CAPSULE)
+    }
+
+    /// What the encoder found, by name.
+    pub(crate) fn objects(&self) -> Vec<(String, Bounds)> {
+        match &self.photo {
+            Some(photo) => {
+                photo.objects.iter().map(|&(name, bounds)| (name.to_owned(), bounds)).collect()
+            }
+            None => self
+                .view
+                .objects
+                .iter()
+                .map(|object| (full_name(object.values), object.bounds(self.view.framing)))
+                .collect(),
+        }
+    }
+
+    /// The cells of the attention maps.
+    #[cfg(feature = "web")]
+    pub(crate) fn grid(&self) -> Extent {
+        if self.photo.is_some() { super::photo::PhotoView::GRID } else { GRID }
+    }
+
+    /// `[ITERATIONS, C + 1, C]`: how routing went in one of those cells.
+    #[cfg(feature = "web")]
+    pub(crate) fn routing_at(&self, cell: usize) -> &[f32] {
+        let place = self.photo.as_ref().map_or(cell, |photo| photo.site_at[cell]);
+        row(&self.seen.routing, place, self.shares.len())
     }
 
     /// Zeroes one type's pose and activation in every cell.
@@ -24,11 +56,13 @@ impl Sight {
         Ok(())
     }
 
-    /// Makes `step` select one of the view's objects, and nothing else.
+    /// Makes `step` select one of [`Self::objects`], and nothing else.
     pub(crate) fn force(&mut self, step: usize, object: usize) {
         let objects = &self.view.objects;
         self.forced = Some(if self.model.runs_programs() {
             Forced::new(step, (0..objects.len().min(MAX_SITES)).map(|site| site == object))
+        } else if self.photo.is_some() {
+            Forced::new(step, (0..self.shares.len()).map(|site| site == object))
         } else {
             Forced::new(step, sources(objects).into_iter().map(|peak| peak == objects[object].cell))
         });
@@ -59,7 +93,7 @@ mod tests {
     #[test]
     fn every_model_answers_about_the_object_that_it_is_forced_onto() {
         let picture = picture();
-        for model in Model::ALL {
+        for model in Model::CLEVR {
             let engine = block_on(Engine::new(model.name(), Backend::Cpu)).unwrap();
             let mut sight = block_on(engine.see(&picture)).unwrap();
             let blue = sight.view.objects.iter().position(|o| o.values.contains(&Blue)).unwrap();

@@ -7,11 +7,11 @@ mod eye;
 #[cfg(any(test, feature = "web"))]
 mod interventions;
 mod modular;
+pub mod photo;
 #[cfg(feature = "cli")]
 pub mod profile;
 mod reader;
 mod stepwise;
-mod turns;
 mod verdict;
 mod warnings;
 #[cfg(not(target_arch = "wasm32"))]
@@ -32,6 +32,7 @@ use crate::models::vision::Seen;
 use crate::models::weights::WeightFiles;
 use crate::trace::{Trace, Warning};
 use modular::Modular;
+use photo::{PhotoMind, PhotoView};
 use stepwise::Stepwise;
 
 #[cfg(feature = "web")]
@@ -41,7 +42,6 @@ pub use anatomy::Anatomy;
 pub use cut_out::CutOut;
 pub(crate) use eye::{Eye, View};
 pub use reader::{Reader, Reading, TooLong};
-pub use turns::give_way;
 
 /// Where the networks run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +65,7 @@ pub struct Engine {
 enum Mind {
     Stepwise(Box<Stepwise>),
     Modular(Box<Modular>),
+    Photo(Box<PhotoMind>),
 }
 
 /// What an [`Engine`] made of an image. It serves for any number of questions to that engine.
@@ -72,14 +73,17 @@ enum Mind {
 pub struct Sight {
     model: Model,
     pub(crate) view: View,
+    /// For the photo model, whose `view` is empty.
+    pub(crate) photo: Option<Arc<PhotoView>>,
     pub(crate) seen: Seen,
     shares: Vec<f32>,
     forced: Option<Forced>,
 }
 
 impl Engine {
-    /// Loads `snmn-caps`, `snmn`, `mac-caps`, `mac`, `lg-cosatt`, `lg-bisatt` or `iep` from the
-    /// weights built into the library.
+    /// Loads `snmn-caps`, `snmn`, `mac-caps`, `mac`, `lg-cosatt`, `lg-bisatt`, `iep` or `photo` from
+    /// the weights built into the library. To see, `photo` also needs the encoder that
+    /// `reasonscope fetch photo` downloads.
     #[cfg(not(target_arch = "wasm32"))]
     pub async fn new(model: &str, backend: Backend) -> Result<Self> {
         let model = Model::from_name(model)?;
@@ -98,6 +102,8 @@ impl Engine {
         let mind = if model.runs_programs() {
             let reader = Reader::new(&files[generator::NAME], gpu)?;
             Mind::Modular(Modular::new(model, weights, reader, gpu)?.into())
+        } else if model == Model::Photo {
+            Mind::Photo(PhotoMind::new(files, gpu)?.into())
         } else {
             Mind::Stepwise(Stepwise::new(model, weights, gpu)?.into())
         };
@@ -111,6 +117,14 @@ impl Engine {
 
     /// Encodes an image.
     pub async fn see(&self, picture: &Picture) -> Result<Sight> {
+        #[cfg(not(target_arch = "wasm32"))]
+        if let Mind::Photo(mind) = &self.mind {
+            let square = crate::input::square::Square::of(picture);
+            mind.open_eye(async || photo::cache::tensors()).await?;
+            return mind
+                .take_in(mind.encode(&square, |_| ()).await?.into(), &square, picture.size())
+                .await;
+        }
         self.take_in(self.eye.view(&CutOut::candidates(picture)).await?).await
     }
 
@@ -119,15 +133,16 @@ impl Engine {
         let (seen, shares) = match &self.mind {
             Mind::Stepwise(mind) => mind.see(&view).await?,
             Mind::Modular(_) => Default::default(),
+            Mind::Photo(_) => bail!("the photo model has an encoder of its own"),
         };
-        Ok(Sight { model: self.model, view, seen, shares, forced: None })
+        Ok(Sight { model: self.model, view, photo: None, seen, shares, forced: None })
     }
 
-    /// Answers a question, or resolves a referring expression, whichever [`Task::of`] takes the
-    /// text for. A model that cannot refer treats an expression as a question, with a warning.
+    /// Answers a question, or resolves a referring expression, whichever the text reads as. A model
+    /// that cannot refer treats an expression as a question, with a warning.
     pub async fn ask(&self, sight: &Sight, text: &str) -> Result<Trace> {
-        let task = Task::of(text);
-        if task == Task::Answer || self.model.runs_programs() {
+        let task = self.model.task_of(text);
+        if task == Task::Answer || self.model.can_refer() {
             return self.ask_as(sight, text, task).await;
         }
         let mut trace = self.ask_as(sight, text, Task::Answer).await?;
@@ -142,11 +157,17 @@ impl Engine {
     pub async fn ask_as(&self, sight: &Sight, text: &str, task: Task) -> Result<Trace> {
         let (seer, asked) = (sight.model.name(), self.model.name());
         ensure!(seer == asked, "{seer} saw this image, so {asked} cannot be asked about it");
-        let sentence = Sentence::parse(text)?;
         match &self.mind {
-            Mind::Stepwise(mind) if task == Task::Answer => mind.answer(sight, sentence).await,
-            _ => self.run(sight, &self.reader()?.read(sentence, task).await?).await,
+            Mind::Photo(mind) => mind.answer(sight, text, task).await,
+            Mind::Stepwise(mind) if task == Task::Answer => {
+                mind.answer(sight, Sentence::parse(text)?).await
+            }
+            _ => self.run(sight, &self.reader()?.read(Sentence::parse(text)?, task).await?).await,
         }
+    }
+
+    pub(crate) fn photo(&self) -> Option<&PhotoMind> {
+        if let Mind::Photo(mind) = &self.mind { Some(mind) } else { None }
     }
 
     pub(crate) fn reader(&self) -> Result<&Reader> {
@@ -166,6 +187,7 @@ impl Engine {
     fn modular(&self) -> Result<&Modular> {
         match &self.mind {
             Mind::Modular(mind) => Ok(mind),
+            Mind::Photo(_) => bail!("the photo model runs no programs"),
             Mind::Stepwise(_) => bail!(
                 "{} runs no programs and cannot resolve referring expressions; lg-cosatt, lg-bisatt and iep can",
                 self.model.name()
@@ -187,6 +209,10 @@ impl Engine {
             }
         };
         match &self.mind {
+            Mind::Photo(mind) => {
+                let Stepwise { reasoner, shaders, .. } = &mind.stepwise;
+                parity::photo::compare(reasoner, shaders.as_ref().context(unused)?).await
+            }
             Mind::Stepwise(mind) => {
                 parity::stepwise::compare(
                     shared,

@@ -1,6 +1,6 @@
 //! Where a GPU's time goes, kernel by kernel.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 use super::{Engine, Mind};
 use crate::gpu::timing::Peaks;
@@ -33,6 +33,7 @@ impl Engine {
         let mut stages =
             vec![("encoder", encoder.dispatches(), work::of_encoder(&self.eye.encoder))];
         match &self.mind {
+            Mind::Photo(_) => bail!("the photo model's kernels have no floors worked out"),
             Mind::Stepwise(mind) => {
                 let [per_image, per_question] = mind.shaders.as_ref().context(unused)?.dispatches();
                 stages.push(("stem", per_image, work::of_vision(mind.reasoner.parts().1)));

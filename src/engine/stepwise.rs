@@ -12,7 +12,8 @@ use crate::input::vocabulary::{Token, unknown_among};
 use crate::models::cells::selection;
 use crate::models::config::Model;
 use crate::models::grid::GRID;
-use crate::models::reasoner::{Activations, Reasoner, row};
+use crate::models::photo::cues::CueTables;
+use crate::models::reasoner::{Activations, Given, Reasoner, row};
 use crate::models::vision::Seen;
 use crate::models::weights::Weights;
 use crate::trace::{Step, Trace, attention_rows};
@@ -20,7 +21,7 @@ use crate::trace::{Step, Trace, attention_rows};
 pub struct Stepwise {
     pub(super) reasoner: Reasoner,
     pub(super) shaders: Option<GpuReasoner>,
-    temperature: f32,
+    pub(super) temperature: f32,
 }
 
 impl Stepwise {
@@ -44,18 +45,28 @@ impl Stepwise {
         }
     }
 
-    pub async fn reason(&self, sight: &Sight, tokens: &[Token]) -> Result<Activations> {
-        let (cells, forced) = (&sight.seen.cells, sight.forced.as_ref());
+    pub async fn reason(
+        &self,
+        sight: &Sight,
+        tokens: &[Token],
+        cues: Option<&CueTables<'_>>,
+    ) -> Result<Activations> {
+        let given = Given {
+            seen: &sight.seen.cells,
+            shares: &sight.shares,
+            forced: sight.forced.as_ref(),
+            cues,
+        };
         match &self.shaders {
-            Some(shaders) => shaders.reason(cells, &sight.shares, tokens, forced).await,
-            None => Ok(self.reasoner.reason(cells, &sight.shares, tokens, forced)),
+            Some(shaders) => shaders.reason(&given, tokens).await,
+            None => Ok(self.reasoner.reason(&given, tokens)),
         }
     }
 
     pub async fn answer(&self, sight: &Sight, sentence: Sentence) -> Result<Trace> {
         let (config, view) = (self.reasoner.config(), &sight.view);
         let tokens = sentence.tokens(config.tokens);
-        let activations = self.reason(sight, &tokens).await?;
+        let activations = self.reason(sight, &tokens, None).await?;
         let Verdict { answer, confidence, scores, quota } =
             Verdict::of_question(&activations.answer_logits, self.temperature);
         let steps: Vec<_> =
@@ -88,21 +99,28 @@ impl Stepwise {
     }
 
     /// A step, and how surely it selects each cell.
-    fn step(&self, activations: &Activations, index: usize, sight: &Sight) -> (Step, Vec<f32>) {
+    pub fn step(&self, activations: &Activations, index: usize, sight: &Sight) -> (Step, Vec<f32>) {
         let (config, reading) = (self.reasoner.config(), self.reasoner.step(activations, index));
         let (selection, view) = (selection(&reading.map), &sight.view);
+        let (attention, boxes) = match &sight.photo {
+            Some(photo) => (photo.attention(&selection), photo.boxes(&selection, Quota::Any)),
+            None => (
+                attention_rows(&selection, GRID.columns),
+                view.boxes(&snap_to_objects(&selection, &view.objects, Quota::Any)),
+            ),
+        };
         let step = Step {
             module: reading.module.to_owned(),
             argument: String::new(),
             inputs: Vec::new(),
             module_weight: reading.module_weight,
             word_attention: row(&activations.word_attention, index, config.steps).to_vec(),
-            attention: attention_rows(&selection, GRID.columns),
+            attention,
             selected: selection.iter().zip(&sight.shares).map(|(cell, share)| cell * share).sum(),
             reads_words: reading.capsule_mask.is_some(),
             capsule_mask: config.capsules.and(reading.capsule_mask).unwrap_or_default(),
             guidance: Vec::new(),
-            boxes: view.boxes(&snap_to_objects(&selection, &view.objects, Quota::Any)),
+            boxes,
         };
         (step, selection)
     }

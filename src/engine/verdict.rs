@@ -14,12 +14,16 @@ pub struct Verdict {
     pub quota: Quota,
 }
 
+pub fn probabilities(logits: &[f32], temperature: f32) -> Vec<f32> {
+    let probability = |own: &f32| {
+        logits.iter().map(|other| ((other - own) / temperature).exp()).sum::<f32>().recip()
+    };
+    logits.iter().map(probability).collect()
+}
+
 impl Verdict {
     pub fn of_question(logits: &[f32], temperature: f32) -> Self {
-        let probability = |own: &f32| {
-            logits.iter().map(|other| ((other - own) / temperature).exp()).sum::<f32>().recip()
-        };
-        let probabilities: Vec<f32> = logits.iter().map(probability).collect();
+        let probabilities = probabilities(logits, temperature);
         let (best, confidence) = largest(&probabilities);
         let answer = Answer::from_index(best);
         let names = (0..logits.len()).map(|index| Answer::from_index(index).to_string());

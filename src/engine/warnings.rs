@@ -51,23 +51,41 @@ pub fn about_image(framing: Framing, patches: &Patches, objects: &[FoundObject])
 pub fn about_sentence(trace: &Trace) -> Vec<Warning> {
     let unknown =
         trace.unknown_words.iter().map(|&word| &trace.words[word]).filter(|word| !is_filler(word));
-    let unknown = unknown.map(|word| {
-        Warning::new(
-            "unknown-word",
-            format!("The model does not know “{word}”, and answered without it."),
-        )
-    });
+    let unknown = unknown.map(|word| about_unknown_word(word));
+    let unsure = (trace.confidence < SURE_ANSWER).then(unsure);
+    unique(
+        out_of_scope(trace)
+            .into_iter()
+            .chain(unknown)
+            .chain(about_corrections(trace))
+            .chain(unsure),
+    )
+}
+
+pub fn about_unknown_word(word: &str) -> Warning {
+    Warning::new(
+        "unknown-word",
+        format!("The model does not know “{word}”, and answered without it."),
+    )
+}
+
+pub fn about_corrections(trace: &Trace) -> impl Iterator<Item = Warning> {
     let corrected = trace.corrections.chunk_by(|a, b| a.typed == b.typed && a.word + 1 == b.word);
-    let corrected = corrected.filter_map(|parts| {
+    corrected.filter_map(|parts| {
         let meant = Vec::from_iter(parts.iter().map(|part| trace.words[part.word].as_str()));
         let message = format!("The model read “{}” as “{}”.", parts[0].typed, meant.join(" "));
         (!meant.iter().all(|word| is_small_word(word)))
             .then(|| Warning::new("corrected-word", message))
-    });
-    let unsure = "The model is unsure of this answer.";
-    let unsure = (trace.confidence < SURE_ANSWER).then(|| Warning::new("low-confidence", unsure));
+    })
+}
+
+pub fn unsure() -> Warning {
+    Warning::new("low-confidence", "The model is unsure of this answer.")
+}
+
+pub fn unique(all: impl IntoIterator<Item = Warning>) -> Vec<Warning> {
     let mut warnings = Vec::new();
-    for warning in out_of_scope(trace).into_iter().chain(unknown).chain(corrected).chain(unsure) {
+    for warning in all {
         if !warnings.contains(&warning) {
             warnings.push(warning);
         }

@@ -11,7 +11,7 @@ macro_rules! files {
     };
 }
 
-static FILES: [(&str, &[u8]); 9] = files![
+static FILES: [(&str, &[u8]); 11] = files![
     "encoder",
     "program-generator",
     "snmn-caps",
@@ -20,7 +20,9 @@ static FILES: [(&str, &[u8]); 9] = files![
     "mac",
     "lg-cosatt",
     "lg-bisatt",
-    "iep"
+    "iep",
+    "photo",
+    "photo-words"
 ];
 
 pub fn built_in(name: &str) -> Result<Weights> {

@@ -4,6 +4,8 @@ pub mod answers;
 pub mod calibration;
 mod grounding;
 pub mod perception;
+mod photo_exam;
+pub mod photos;
 pub mod referring;
 mod report;
 
@@ -27,7 +29,7 @@ use crate::world::clevr::SceneRecord;
 use crate::world::program::Program;
 use crate::world::render::render;
 use crate::world::scene::Scene;
-use report::Report;
+pub use report::Report;
 
 pub struct TestSet {
     pub scenes: Vec<SceneRecord>,

@@ -34,6 +34,24 @@ impl Report {
         percent(self.shares.get(measure).copied().unwrap_or_default())
     }
 
+    /// For each family of measures such as "count, answer 2", adds "count: balanced", which is the
+    /// mean of their shares. That is what a set with equally many of each answer would give.
+    pub fn with_balanced(mut self, separator: &str) -> Self {
+        let mut families: BTreeMap<String, Vec<(f64, usize)>> = BTreeMap::new();
+        for (measure, share) in &self.shares {
+            if let Some((family, _)) = measure.split_once(separator) {
+                families.entry(format!("{family}: balanced")).or_default().push(*share);
+            }
+        }
+        for (measure, shares) in families {
+            let whole = shares.iter().map(|share| share.1).sum();
+            let mean = shares.iter().map(|&share| percent(share) / 100.0).sum::<f64>()
+                / shares.len() as f64;
+            self.add(&measure, mean * whole as f64, whole);
+        }
+        self
+    }
+
     pub fn merge(mut self, other: Self) -> Self {
         other.shares.iter().for_each(|(measure, &(part, whole))| self.add(measure, part, whole));
         other.boxes.into_iter().for_each(|(measure, score)| self.boxes(measure, score));

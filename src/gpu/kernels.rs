@@ -12,10 +12,10 @@ use crate::input::vocabulary::Token;
 use crate::models::cells::{COUNT_CODE, SELECTION_FLOOR, SUPERLATIVE_LOGIT, SUPERLATIVE_STEEPNESS};
 use crate::models::config::Config;
 use crate::models::forcing::Forced;
-use crate::models::grid::GRID;
 use crate::models::layers::values;
+use crate::models::photo::cues::CUES;
 use crate::models::question::{QuestionEncoder, WORD_SHARPNESS};
-use crate::world::program::ANSWERS;
+use crate::models::reasoner::Given;
 
 /// The largest workgroup that every WebGPU device allows.
 pub const THREADS: usize = 256;
@@ -62,12 +62,12 @@ impl Kernels {
     ) -> Self {
         describe(&mut header, config, question);
         let common = [
-            ("cells", GRID.cells() * (config.channels() + 2) + 1),
+            ("cells", config.cells().cells() * (config.channels() + config.cues() + 2) + 1),
             ("question", 1 + MAX_WORDS),
             ("states", MAX_WORDS * config.context()),
             ("summary", config.context()),
             ("word_attention", config.steps * MAX_WORDS),
-            ("answer_logits", ANSWERS),
+            ("answer_logits", config.answers()),
         ];
         let mut kernels = Self::new(gpu, header, &[&common, lengths].concat());
         kernels.add(&LSTM, &["question", "states", "summary"], 2);
@@ -120,9 +120,13 @@ pub fn question_buffer(tokens: &[Token]) -> Vec<u32> {
     [&[tokens.len()], tokens].concat().iter().map(|&number| number as u32).collect()
 }
 
-/// The shaders' `Cells`.
-pub fn cells_buffer(seen: &[f32], shares: &[f32], forced: Option<&Forced>) -> Vec<f32> {
-    [seen, shares, &Forced::buffer(forced, shares.len())].concat()
+/// The shaders' `Cells`, with room in each for its cues.
+pub fn cells_buffer(&Given { seen, shares, forced, cues }: &Given) -> Vec<f32> {
+    let room = vec![0.0; cues.map_or(0, |_| CUES)];
+    let features =
+        Vec::from_iter(seen.chunks(seen.len() / shares.len()).flat_map(|cell| [cell, &room]))
+            .concat();
+    [&features, shares, &Forced::buffer(forced, shares.len())].concat()
 }
 
 fn describe(header: &mut Header, config: &Config, question: &QuestionEncoder) {
@@ -132,9 +136,10 @@ fn describe(header: &mut Header, config: &Config, question: &QuestionEncoder) {
         ("HIDDEN", config.hidden),
         ("CONTEXT", config.context()),
         ("STEPS", config.steps),
-        ("CELLS", GRID.cells()),
+        ("CELLS", config.cells().cells()),
         ("TYPES", config.types()),
-        ("CHANNELS", config.channels()),
+        ("CUES", config.cues()),
+        ("CHANNELS", config.channels() + config.cues()),
         ("MEMORY", config.memory),
         ("COUNT_CODE", COUNT_CODE),
     ] {

@@ -1,27 +1,34 @@
-//! What MAC does with a question: three dispatches, and two more for each step. Its twin is
-//! `models::mac`.
+//! What MAC does with a question: three dispatches, and two more for each step, or three on a
+//! photo. Its twin is `models::mac`.
 
 use super::header::Header;
 use super::kernels::{Kernels, THREADS};
 use super::runtime::Gpu;
 use super::sources;
-use crate::models::grid::GRID;
+use crate::input::sentence::MAX_WORDS;
 use crate::models::mac::control::{ACTS, GATES, SUPERLATIVE};
 use crate::models::mac::read::{HISTORY_SCALE, LOGIT_SCALE};
 use crate::models::mac::{Mac, UNSELECTED};
+use crate::models::photo::cues::{CUE_SCALE, LEAST_ATTENTION, PAIR_CUES, THING_CUES, WORD_CUES};
 
 pub fn kernels(gpu: &Gpu, model: &Mac) -> Kernels {
-    let config = &model.config;
+    let (config, cells) = (&model.config, model.config.cells().cells());
     let per_step = [
         ("choices", GATES),
         ("controls", config.read),
         ("masks", config.types()),
-        ("scores", GRID.cells()),
-        ("maps", GRID.cells()),
+        ("scores", cells),
+        ("maps", cells),
         ("memories", config.memory),
         ("counts", 1),
     ];
-    let lengths = per_step.map(|(name, length)| (name, config.steps * length));
+    let mut lengths = Vec::from(per_step.map(|(name, length)| (name, config.steps * length)));
+    if config.is_photo {
+        lengths.extend([
+            ("word_cues", MAX_WORDS * cells * WORD_CUES),
+            ("pair_cues", cells * cells * PAIR_CUES),
+        ]);
+    }
     let mut kernels =
         Kernels::starting_with_lstm(gpu, (config, &model.question), header(model), &lengths);
     kernels.add(
@@ -31,9 +38,18 @@ pub fn kernels(gpu: &Gpu, model: &Mac) -> Kernels {
     );
     let read = kernels.compile(&sources::MAC_READ, config.read);
     let write = kernels.compile(&sources::MAC_WRITE, THREADS);
+    let cues = config.is_photo.then(|| kernels.compile(&sources::PHOTO_CUES, THREADS));
     for step in (0..config.steps).map(Some) {
+        if let Some(cues) = &cues {
+            kernels.dispatch(
+                cues,
+                &["question", "word_attention", "maps", "word_cues", "pair_cues", "cells"],
+                step,
+                1,
+            );
+        }
         let buffers = ["cells", "memories", "masks", "controls", "maps", "scores"];
-        kernels.dispatch(&read, &buffers, step, GRID.cells().div_ceil(4));
+        kernels.dispatch(&read, &buffers, step, cells.div_ceil(4));
         let buffers = ["cells", "memories", "masks", "choices", "scores", "maps", "counts"];
         kernels.dispatch(&write, &buffers, step, 1);
     }
@@ -50,6 +66,12 @@ fn header(model: &Mac) -> Header {
     header.number("UNSELECTED", UNSELECTED);
     header.number("LOGIT_SCALE", LOGIT_SCALE);
     header.number("HISTORY_SCALE", HISTORY_SCALE);
+    if model.config.is_photo {
+        header.size("THING_CUES", THING_CUES);
+        header.size("WORD_CUES", WORD_CUES);
+        header.number("LEAST_ATTENTION", LEAST_ATTENTION);
+        header.number("CUE_SCALE", CUE_SCALE);
+    }
     header.tensor("FIRST_MEMORY", &model.first_memory_bias);
     header.optional_layer("MASK_HIDDEN", read.mask.first());
     header.optional_layer("MASK", read.mask.last());

@@ -19,6 +19,7 @@ mod snmn;
 pub mod sources;
 #[cfg(feature = "cli")]
 pub mod timing;
+mod tower;
 #[cfg(feature = "cli")]
 pub mod work;
 
@@ -29,3 +30,4 @@ pub use self::kernels::Constants;
 pub use self::lg_nmn::GpuLgNmn;
 pub use self::reasoner::GpuReasoner;
 pub use self::runtime::Gpu;
+pub use self::tower::GpuTower;

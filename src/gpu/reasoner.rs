@@ -9,9 +9,7 @@ use super::kernels::{self, Kernels};
 use super::runtime::{Buffer, Dispatch, Gpu};
 use super::{capsules, mac, snmn};
 use crate::input::vocabulary::Token;
-use crate::models::forcing::Forced;
-use crate::models::grid::{FEATURES, GRID};
-use crate::models::reasoner::{Activations, Reasoner};
+use crate::models::reasoner::{Activations, Given, Reasoner};
 use crate::models::vision::Seen;
 
 pub struct GpuReasoner {
@@ -33,15 +31,22 @@ impl GpuReasoner {
             kernels::fit(config),
             "this model is too wide for the shaders; run it with --backend cpu"
         );
-        let (grid, mut layers) = (gpu.buffer(GRID.cells() * FEATURES), Layers::new(gpu));
+        let (grid, mut layers) =
+            (gpu.buffer(config.cells().cells() * config.features), Layers::new(gpu));
         let (mut cells, mut routing) = (grid.clone(), None);
         for layer in &vision.stem {
             cells = layers.convolve(layer, vision.window, Activation::Elu, &cells, None);
         }
         if let Some(model) = &vision.capsules {
-            let primary =
-                layers.convolve(&model.primary, pointwise(GRID), Activation::None, &cells, None);
-            let [routed, record] = capsules::route(&mut layers, model, &primary, GRID.cells());
+            let primary = layers.convolve(
+                &model.primary,
+                pointwise(config.cells()),
+                Activation::None,
+                &cells,
+                None,
+            );
+            let [routed, record] =
+                capsules::route(&mut layers, model, &primary, config.cells().cells());
             (cells, routing) = (routed, Some(record));
         }
         let (per_question, masks) = match reasoner {
@@ -76,16 +81,15 @@ impl GpuReasoner {
         Ok(Seen { cells, routing })
     }
 
-    pub async fn reason(
-        &self,
-        seen: &[f32],
-        shares: &[f32],
-        tokens: &[Token],
-        forced: Option<&Forced>,
-    ) -> Result<Activations> {
-        let question = kernels::question_buffer(tokens);
-        let cells = kernels::cells_buffer(seen, shares, forced);
-        let inputs = [("question", cast_slice(&question)), ("cells", cast_slice(&cells))];
+    pub async fn reason(&self, given: &Given<'_>, tokens: &[Token]) -> Result<Activations> {
+        let (question, cells) = (kernels::question_buffer(tokens), kernels::cells_buffer(given));
+        let mut inputs = vec![("question", cast_slice(&question)), ("cells", cast_slice(&cells))];
+        if let Some(cues) = given.cues {
+            inputs.extend([
+                ("word_cues", cast_slice(&cues.words)),
+                ("pair_cues", cast_slice(cues.pairs)),
+            ]);
+        }
         let outputs = ["choices", "word_attention", "masks", "maps", "answer_logits"];
         let [choices, mut word_attention, mut capsule_masks, maps, answer_logits] =
             self.per_question.run(&inputs, outputs).await?;

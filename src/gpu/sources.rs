@@ -22,7 +22,7 @@ static PROGRAM: Source = source!("shared/program");
 static QUESTION: Source = source!("shared/question");
 static SELECTION: Source = source!("shared/selection");
 static WORDS: Source = source!("shared/words");
-static WORKGROUP: Source = source!("shared/workgroup");
+pub static WORKGROUP: Source = source!("shared/workgroup");
 
 pub struct Kernel {
     pub own: Source,
@@ -54,6 +54,7 @@ kernels! {
     MAC_READ = "mac_read" with [SELECTION, MEMORIES];
     MAC_WRITE = "mac_write" with [SELECTION, MEMORIES];
     MAC_OUTPUT = "mac_output" with [COUNTING];
+    PHOTO_CUES = "photo_cues" with [QUESTION];
 
     PHRASES = "phrases" with [QUESTION];
     PROGRAM_DECODER = "program_decoder" with [QUESTION, PHRASE_STATES];

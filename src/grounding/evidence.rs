@@ -10,19 +10,26 @@ pub enum Quota {
     Exactly(usize),
 }
 
-/// The objects whose cells are more selected than not, within the quota, strongest first.
+impl Quota {
+    /// Of things that are each selected so surely: those that are more selected than not, within the
+    /// quota, strongest first.
+    pub fn take<T>(self, selected: impl Iterator<Item = (T, f32)>) -> Vec<T> {
+        let mut ranked = Vec::from_iter(selected);
+        ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let surely = ranked.partition_point(|(_, selected)| *selected > 0.5);
+        let count = match self {
+            Self::Any => surely,
+            Self::AtLeastOne => surely.max(1),
+            Self::Exactly(count) => count,
+        };
+        ranked.into_iter().take(count).map(|(thing, _)| thing).collect()
+    }
+}
+
 pub fn snap_to_objects<'a>(
     selection: &[f32],
     objects: &'a [FoundObject],
     quota: Quota,
 ) -> Vec<&'a FoundObject> {
-    let mut ranked: Vec<_> = objects.iter().collect();
-    ranked.sort_by(|a, b| selection[b.cell].total_cmp(&selection[a.cell]));
-    let selected = ranked.partition_point(|object| selection[object.cell] > 0.5);
-    ranked.truncate(match quota {
-        Quota::Any => selected,
-        Quota::AtLeastOne => selected.max(1),
-        Quota::Exactly(count) => count,
-    });
-    ranked
+    quota.take(objects.iter().map(|object| (object, selection[object.cell])))
 }

@@ -25,7 +25,6 @@ pub struct Framing {
 }
 
 impl Framing {
-    #[cfg(test)]
     pub const fn whole(size @ [width, height]: [u32; 2]) -> Self {
         Self {
             size,

@@ -55,13 +55,17 @@ impl Picture {
         self.0.dimensions().into()
     }
 
-    /// A PNG file to show, shrunk by a whole factor if the picture is large.
-    pub(crate) fn png(&self) -> Vec<u8> {
+    /// Shrunk by a whole factor if it is large.
+    pub(crate) fn shown(&self) -> RgbImage {
         let [width, height] = self.size();
         let shrink = width.max(height).div_ceil(LONGEST_SIDE_SHOWN);
-        let small = thumbnail(&self.0, width.div_ceil(shrink), height.div_ceil(shrink));
+        thumbnail(&self.0, width.div_ceil(shrink), height.div_ceil(shrink))
+    }
+
+    /// A PNG file to show.
+    pub(crate) fn png(&self) -> Vec<u8> {
         let mut png = Cursor::new(Vec::new());
-        small.write_to(&mut png, ImageFormat::Png).expect("a PNG can be written to memory");
+        self.shown().write_to(&mut png, ImageFormat::Png).expect("a PNG can be written to memory");
         png.into_inner()
     }
 }

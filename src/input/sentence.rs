@@ -70,20 +70,7 @@ pub struct Sentence {
 
 impl Sentence {
     pub fn parse(text: &str) -> Result<Self> {
-        let too_long = |limit: usize, unit: &str| {
-            format!("the question is too long: the limit is {limit} {unit}")
-        };
-        ensure!(text.chars().nth(MAX_CHARACTERS).is_none(), too_long(MAX_CHARACTERS, "characters"));
-        let text = text.to_lowercase().replace(APOSTROPHES, "'").replace(INVISIBLE, "");
-        let text = text.replace("(s)", "").replace('&', " and ");
-        let pieces =
-            text.split(|c: char| !c.is_alphanumeric() && c != '\'' && !ACCENTS.contains(&c));
-        let words = pieces.flat_map(|piece| spell_out(piece.trim_matches('\'')));
-        let typed = Vec::from_iter(
-            words.filter(|word| !word.is_empty()).take(MAX_WORDS + 1).map(String::from),
-        );
-        ensure!(!typed.is_empty(), "the question is empty: it has no words in it");
-        let (words, corrections) = corrected(&typed);
+        let (words, corrections) = corrected(&typed_words(text)?);
         ensure!(words.len() <= MAX_WORDS, too_long(MAX_WORDS, "words"));
         Ok(Self { words, corrections })
     }
@@ -93,6 +80,23 @@ impl Sentence {
         let tokens = self.words.iter().map(|word| token(word));
         tokens.map(|token| if token < known { token } else { UNKNOWN }).collect()
     }
+}
+
+fn too_long(limit: usize, unit: &str) -> String {
+    format!("the question is too long: the limit is {limit} {unit}")
+}
+
+/// A sentence's words, before typos are repaired.
+pub fn typed_words(text: &str) -> Result<Vec<String>> {
+    ensure!(text.chars().nth(MAX_CHARACTERS).is_none(), too_long(MAX_CHARACTERS, "characters"));
+    let text = text.to_lowercase().replace(APOSTROPHES, "'").replace(INVISIBLE, "");
+    let text = text.replace("(s)", "").replace('&', " and ");
+    let pieces = text.split(|c: char| !c.is_alphanumeric() && c != '\'' && !ACCENTS.contains(&c));
+    let words = pieces.flat_map(|piece| spell_out(piece.trim_matches('\'')));
+    let typed = Vec::from_iter(words.filter(|word| !word.is_empty()).map(String::from));
+    ensure!(!typed.is_empty(), "the question is empty: it has no words in it");
+    ensure!(typed.len() <= MAX_WORDS, too_long(MAX_WORDS, "words"));
+    Ok(typed)
 }
 
 /// One typed word as up to two plain ones.

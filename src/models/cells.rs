@@ -8,6 +8,7 @@ use burn::tensor::activation::sigmoid;
 
 use super::forcing::Forced;
 use super::layers::tensor;
+use super::photo::cues::Cues;
 
 /// A count is coded as "more than ½?", "more than 1½?" and so on, and its logarithm.
 pub const COUNT_CODE: usize = 11;
@@ -27,6 +28,8 @@ pub struct Cells {
     pub shares: Tensor<3>,
     /// Only ever set for one question on one image.
     pub forced: Option<Forced>,
+    /// For the photo model.
+    pub cues: Option<Cues>,
 }
 
 /// What a map selects.
@@ -39,7 +42,13 @@ pub struct Selection {
 
 impl Cells {
     pub fn new(features: Tensor<3>, shares: Tensor<3>) -> Self {
-        Self { squares: features.clone().square().swap_dims(1, 2), features, shares, forced: None }
+        Self {
+            squares: features.clone().square().swap_dims(1, 2),
+            features,
+            shares,
+            forced: None,
+            cues: None,
+        }
     }
 
     /// From one image's `[N, D]` and `[N]`, on the CPU.

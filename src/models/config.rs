@@ -4,9 +4,14 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::capsules::CAPSULE;
-use super::grid::FEATURES;
+use super::grid::{FEATURES, GRID};
+use super::layers::Extent;
+use super::photo::{answers, cues, sites, words};
 use super::{encoder, generator};
+use crate::input::lexicon::terms;
+use crate::input::sentence::Task;
 use crate::input::vocabulary::QUESTION_TOKENS;
+use crate::world::program::ANSWERS;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Model {
@@ -18,10 +23,12 @@ pub enum Model {
     LgCosatt,
     LgBisatt,
     Iep,
+    Photo,
 }
 
 impl Model {
-    pub const ALL: [Self; 7] = [
+    /// The models of CLEVR's world, which are all but [`Self::Photo`].
+    pub const CLEVR: [Self; 7] = [
         Self::SnmnCaps,
         Self::Snmn,
         Self::MacCaps,
@@ -31,41 +38,61 @@ impl Model {
         Self::Iep,
     ];
 
-    pub fn name(self) -> &'static str {
-        ["snmn-caps", "snmn", "mac-caps", "mac", "lg-cosatt", "lg-bisatt", "iep"][self as usize]
+    pub fn all() -> impl Iterator<Item = Self> {
+        Self::CLEVR.into_iter().chain([Self::Photo])
     }
 
-    pub fn title(self) -> &'static str {
-        ["SNMN-Caps", "SNMN", "MAC-Caps", "MAC", "LG-NMN (CoSAtt)", "LG-NMN (BiSAtt)", "IEP"]
+    pub fn name(self) -> &'static str {
+        ["snmn-caps", "snmn", "mac-caps", "mac", "lg-cosatt", "lg-bisatt", "iep", "photo"]
             [self as usize]
     }
 
-    pub fn from_name(name: &str) -> Result<Self> {
-        Self::ALL.into_iter().find(|model| model.name().eq_ignore_ascii_case(name)).with_context(
-            || {
-                let known = Self::ALL.map(Self::name).join(", ");
-                format!("there is no model called {name:?}; the models are: {known}")
-            },
-        )
+    pub fn title(self) -> &'static str {
+        [
+            "SNMN-Caps",
+            "SNMN",
+            "MAC-Caps",
+            "MAC",
+            "LG-NMN (CoSAtt)",
+            "LG-NMN (BiSAtt)",
+            "IEP",
+            "Photo model",
+        ][self as usize]
     }
 
-    /// Whether it writes a program and assembles a network from it. Only these models refer.
+    pub fn from_name(name: &str) -> Result<Self> {
+        Self::all().find(|model| model.name().eq_ignore_ascii_case(name)).with_context(|| {
+            let known = Vec::from_iter(Self::all().map(Self::name)).join(", ");
+            format!("there is no model called {name:?}; the models are: {known}")
+        })
+    }
+
+    /// Whether it writes a program and assembles a network from it.
     pub fn runs_programs(self) -> bool {
         matches!(self, Self::LgCosatt | Self::LgBisatt | Self::Iep)
+    }
+
+    pub fn can_refer(self) -> bool {
+        self.runs_programs() || self == Self::Photo
+    }
+
+    pub fn task_of(self, text: &str) -> Task {
+        if self == Self::Photo { terms::task_of(text) } else { Task::of(text) }
     }
 
     /// The names of the weights that it needs, the encoder's first.
     pub fn files(self) -> Vec<&'static str> {
         let generator = self.runs_programs().then_some(generator::NAME);
-        [encoder::NAME, self.name()].into_iter().chain(generator).collect()
+        let words = (self == Self::Photo).then_some(words::NAME);
+        [encoder::NAME, self.name()].into_iter().chain(generator).chain(words).collect()
     }
 
     pub fn is_mac(self) -> bool {
-        matches!(self, Self::MacCaps | Self::Mac)
+        matches!(self, Self::MacCaps | Self::Mac | Self::Photo)
     }
 
     pub fn has_capsules(self) -> bool {
-        matches!(self, Self::SnmnCaps | Self::MacCaps)
+        matches!(self, Self::SnmnCaps | Self::MacCaps | Self::Photo)
     }
 }
 
@@ -89,6 +116,9 @@ pub struct Config {
     pub read: usize,
     pub memory: usize,
     pub classifier: usize,
+    /// Whether its cells are a photo's sites, which come with cues.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_photo: bool,
 }
 
 /// The three switches are the paper's ablations.
@@ -115,7 +145,7 @@ impl Config {
     /// The sizes of the weights in `weights/`. A baseline has as many channels as its capsule twin.
     pub fn shipped(model: Model) -> Self {
         let types = 8;
-        Self {
+        let clevr = Self {
             steps: if model.is_mac() { 5 } else { 9 },
             tokens: QUESTION_TOKENS,
             embedding: 64,
@@ -127,6 +157,19 @@ impl Config {
             read: 64,
             memory: 128,
             classifier: 128,
+            is_photo: false,
+        };
+        if model != Model::Photo {
+            return clevr;
+        }
+        Self {
+            steps: 4,
+            tokens: terms::token_count(),
+            features: sites::FEATURES,
+            read: 32,
+            memory: 64,
+            is_photo: true,
+            ..clevr
         }
     }
 
@@ -157,10 +200,15 @@ impl Config {
             self.capsules.is_none_or(|capsules| (2..=32).contains(&capsules.types)),
             "a model has 2 to 32 capsule types"
         );
+        let features = if self.is_photo { sites::FEATURES } else { FEATURES };
         ensure!(
-            self.features == FEATURES
+            self.features == features
                 && matches!((self.stem_window, self.stem.len()), (1 | 3, 1 | 2)),
-            "a model's stem is one or two 1 × 1 or 3 × 3 layers over {FEATURES} features"
+            "a model's stem is one or two 1 × 1 or 3 × 3 layers over {features} features"
+        );
+        ensure!(
+            !self.is_photo || self.tokens == terms::token_count(),
+            "the model has another vocabulary"
         );
         let widths =
             [self.tokens, self.embedding, self.hidden, self.read, self.memory, self.classifier];
@@ -169,6 +217,20 @@ impl Config {
             "a model's layers are 1 to 1,024 wide"
         );
         Ok(())
+    }
+
+    /// N
+    pub fn cells(&self) -> Extent {
+        if self.is_photo { sites::SITES } else { GRID }
+    }
+
+    /// How many numbers MAC reads of a cell besides its channels.
+    pub fn cues(&self) -> usize {
+        if self.is_photo { cues::CUES } else { 0 }
+    }
+
+    pub fn answers(&self) -> usize {
+        if self.is_photo { answers::CLASSES } else { ANSWERS }
     }
 
     /// C. A model without capsules counts as having one type, whose mask is always 1.

@@ -13,6 +13,7 @@ pub mod mac;
 pub mod masking;
 #[cfg(test)]
 mod paper_sizes;
+pub mod photo;
 pub mod phrases;
 pub mod question;
 pub mod reasoner;

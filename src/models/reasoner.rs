@@ -1,15 +1,15 @@
 //! Any of the reasoners, on the CPU, and what they all hand back.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use burn::prelude::*;
 
 use super::capsules::Iteration;
 use super::cells::Cells;
 use super::config::{Config, Model};
 use super::forcing::Forced;
-use super::grid::{FEATURES, GRID};
 use super::layers::{Initializer, tensor, values};
 use super::mac::Mac;
+use super::photo::cues::{CueTables, Cues};
 use super::question::QuestionEncoder;
 use super::snmn::Snmn;
 use super::vision::{Seen, Vision};
@@ -19,6 +19,15 @@ use crate::input::vocabulary::Token;
 pub enum Reasoner {
     Snmn(Box<Snmn>),
     Mac(Box<Mac>),
+}
+
+/// What either backend is given besides a question's tokens. See [`Cells`].
+#[derive(Clone, Copy, Default)]
+pub struct Given<'a> {
+    pub seen: &'a [f32],
+    pub shares: &'a [f32],
+    pub forced: Option<&'a Forced>,
+    pub cues: Option<&'a CueTables<'a>>,
 }
 
 /// What either backend hands back for one question.
@@ -31,7 +40,7 @@ pub struct Activations {
     pub capsule_masks: Vec<f32>,
     /// `[T, N]` logits. SNMN adds a row for the other side of a comparison.
     pub maps: Vec<f32>,
-    /// `[ANSWERS]`
+    /// `[answers]`
     pub answer_logits: Vec<f32>,
 }
 
@@ -58,6 +67,10 @@ impl Reasoner {
         let config: Config = serde_json::from_value(weights.provenance.config.clone())
             .context("the weights file is damaged: the model's sizes cannot be read")?;
         config.check()?;
+        ensure!(
+            config.is_photo == (model == Model::Photo),
+            "the weights file is damaged: its sizes are another model's"
+        );
         Ok(match Self::new(model, config, &mut Initializer::new(0, &Device::flex())) {
             Self::Snmn(blank) => Self::Snmn(weights.load_into(*blank)?.into()),
             Self::Mac(blank) => Self::Mac(weights.load_into(*blank)?.into()),
@@ -76,21 +89,24 @@ impl Reasoner {
         self.parts().0
     }
 
-    /// From `[GRID.cells(), FEATURES]`.
+    /// From `[N, features]`.
     pub fn see(&self, grid: &[f32]) -> Seen {
-        let grid = tensor(grid.into(), [1, GRID.cells(), FEATURES], &Device::flex());
+        let grid = tensor(
+            grid.into(),
+            [1, self.config().cells().cells(), self.config().features],
+            &Device::flex(),
+        );
         let (cells, routing) = self.parts().1.forward(grid);
         Seen { cells: values(cells), routing: Iteration::record(routing) }
     }
 
     pub fn reason(
         &self,
-        seen: &[f32],
-        shares: &[f32],
+        &Given { seen, shares, forced, cues }: &Given,
         tokens: &[Token],
-        forced: Option<&Forced>,
     ) -> Activations {
-        let cells = Cells { forced: forced.cloned(), ..Cells::of_image(seen, shares) };
+        let cues = cues.map(|tables| Cues::of_question(tables, shares.len()));
+        let cells = Cells { forced: forced.cloned(), cues, ..Cells::of_image(seen, shares) };
         match self {
             Self::Snmn(snmn) => snmn.activations(&cells, tokens),
             Self::Mac(mac) => mac.activations(&cells, tokens),

@@ -5,7 +5,6 @@ use burn::prelude::*;
 
 use super::capsules::{Capsules, Iteration};
 use super::config::Config;
-use super::grid::GRID;
 use super::layers::{Initializer, Window, elu};
 
 #[derive(Module, Debug)]
@@ -19,9 +18,9 @@ pub struct Vision {
 /// What either backend hands back for one image.
 #[derive(Clone, Default)]
 pub struct Seen {
-    /// `[GRID.cells(), D]`
+    /// `[N, D]`
     pub cells: Vec<f32>,
-    /// `[GRID.cells(), ITERATIONS, C + 1, C]`, as [`Iteration::record`] lays it out. Empty without
+    /// `[N, ITERATIONS, C + 1, C]`, as [`Iteration::record`] lays it out. Empty without
     /// capsules.
     #[allow(dead_code, reason = "only the page shows it")]
     pub routing: Vec<f32>,
@@ -29,7 +28,7 @@ pub struct Seen {
 
 impl Vision {
     pub fn new(config: &Config, init: &mut Initializer) -> Self {
-        let window = Window { input: GRID, size: config.stem_window, stride: 1 };
+        let window = Window { input: config.cells(), size: config.stem_window, stride: 1 };
         let mut widths = [&[config.features], &config.stem[..]].concat();
         let routed = config.capsules.filter(|capsules| !capsules.masked_convolution);
         if config.capsules.is_some() && routed.is_none() {

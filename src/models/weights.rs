@@ -48,12 +48,29 @@ pub struct Weights {
 pub type WeightFiles = HashMap<&'static str, Weights>;
 
 const OPTIMIZER_TENSOR: &str = "optimizer";
+const TABLE_TENSOR: &str = "table";
 
 impl Weights {
     pub fn of(module: &impl Module, provenance: Provenance) -> Self {
         let mut weights = Self { provenance, tensors: BTreeMap::new(), optimizer: None };
         module.visit(&mut Walk { path: Vec::new(), state: &mut weights });
         weights
+    }
+
+    /// A file that holds one table, with rows of `width` numbers.
+    pub fn of_table(model: &str, numbers: Vec<f32>, width: usize, provenance: Provenance) -> Self {
+        let table = (TABLE_TENSOR.to_owned(), (vec![numbers.len() / width, width], numbers));
+        let provenance = Provenance { model: model.to_owned(), ..provenance };
+        Self { provenance, tensors: [table].into(), optimizer: None }
+    }
+
+    pub fn table(&self, model: &str, shape: [usize; 2]) -> Result<Vec<f32>> {
+        self.expect_model(model)?;
+        let table = self.tensors.get(TABLE_TENSOR).filter(|(own, _)| *own == shape);
+        Ok(table
+            .context("the weights do not fit the model: its table is missing or misshapen")?
+            .1
+            .clone())
     }
 
     /// Replaces every parameter of `module` with the tensor of the same name and shape.

@@ -19,7 +19,8 @@ pub fn AnswerCard(page: Page) -> impl IntoView {
     let warnings = move || {
         let (outcome, mut warnings) = (page.outcome.get()?, Vec::new());
         for warning in outcome.replies.iter().flat_map(|reply| &reply.trace.warnings) {
-            if !warnings.contains(warning) {
+            // The offer of the photo model says so, and the rest follow from it.
+            if !warnings.contains(warning) && !outcome.suits_photo_model() {
                 warnings.push(warning.clone());
             }
         }
@@ -79,8 +80,8 @@ fn experiment_note(page: Page) -> Option<impl IntoView> {
 }
 
 fn warning_note(page: Page, warning: Warning) -> impl IntoView {
-    let offers_a_way_out = warning.kind == "not-a-question"
-        && !page.setup.read_untracked().lineup.model.runs_programs();
+    let offers_a_way_out =
+        warning.kind == "not-a-question" && !page.setup.read_untracked().lineup.model.can_refer();
     let way_out = offers_a_way_out.then(|| {
         view! { " " <button on:click=move |_| page.choose_a_model_that_refers()>"Use LG-NMN"</button> }
     });
@@ -162,7 +163,7 @@ pub fn against_truth(reply: &Reply, method: BoxMethod) -> (&'static str, String)
         }
         None => (
             "truth",
-            "No ground truth here: judge by eye, or add it under “Boxes and truth”".to_owned(),
+            "No ground truth here: judge by eye. An upload can be given one under “Boxes and truth”".to_owned(),
         ),
         Some(Truth::Doubtful(reason)) => {
             ("truth", format!("No ground truth, as the reading is doubtful: {reason}"))

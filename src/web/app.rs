@@ -10,6 +10,7 @@ use super::footer::Footer;
 use super::header::Header;
 use super::hood::Hood;
 use super::lessons::{LessonMenu, LessonPanel};
+use super::photo::PhotoOffer;
 use super::question::QuestionForm;
 use super::share::ShareMenu;
 use super::stage::Stage;
@@ -20,8 +21,9 @@ use super::survey::AllModels;
 use super::tools::Tools;
 use super::{address, errands, listeners, session};
 use crate::classroom::layout::{Choice, Depth, Part};
-use crate::engine::give_way;
 use crate::input::spelling;
+use crate::models::config::Model;
+use crate::turns::give_way;
 
 #[component]
 pub fn App() -> impl IntoView {
@@ -45,7 +47,7 @@ pub fn App() -> impl IntoView {
             <Header page />
             <div class="columns">
                 <LessonPanel page />
-                <main class:dragging=is_dragging class:busy=page.busy class:comparing=move || page.is_comparing()>
+                <main class:dragging=is_dragging class:busy=page.busy class:unanswerable=page.photo.needs_encoder class:photo=move || page.lineup().model == Model::Photo class:comparing=move || page.is_comparing()>
                     <div class="result-grid">
                         <section class="picture" aria-label="Image">
                             <Stage page editor />
@@ -54,6 +56,7 @@ pub fn App() -> impl IntoView {
                         <section class="dialogue" aria-label="Dialogue">
                             <QuestionForm page />
                             {notice}
+                            <PhotoOffer page />
                             <AnswerCard page />
                             <StepDetail page />
                         </section>

@@ -8,7 +8,6 @@ use leptos::prelude::*;
 use super::outcome::Reply;
 use super::state::Page;
 use crate::models::capsules::ITERATIONS;
-use crate::models::grid::GRID;
 use crate::models::reasoner::{largest, row};
 use crate::world::bounds::Bounds;
 
@@ -43,8 +42,7 @@ struct Routing<'a> {
 }
 
 fn routing(reply: &Reply, cell: usize, iteration: usize) -> Routing<'_> {
-    let table =
-        row(&reply.sight.seen.routing, cell * ITERATIONS + iteration, GRID.cells() * ITERATIONS);
+    let table = row(reply.sight.routing_at(cell), iteration, ITERATIONS);
     let (assigned, activations) = table.split_at(reply.sight.capsule_types().pow(2));
     Routing { assigned, activations }
 }
@@ -56,7 +54,7 @@ fn brightness(activation: f32) -> f32 {
 fn section(page: Page, reply: &Arc<Reply>) -> AnyView {
     let (title, types, url) = (reply.title, reply.sight.capsule_types(), reply.image.url());
     // The maps show what the encoder read, which may be only a part of the image.
-    let framing = reply.sight.view.framing;
+    let (framing, grid) = (reply.sight.view.framing, reply.sight.grid());
     let [from, to] = Bounds([0, 0, framing.size[0], framing.size[1]])
         .corners()
         .map(|corner| 100.0 * framing.share_of(corner));
@@ -82,9 +80,9 @@ fn section(page: Page, reply: &Arc<Reply>) -> AnyView {
         let along = |offset: i32, length: i32, cells: usize| {
             (offset as usize * cells / length.max(1) as usize).min(cells - 1)
         };
-        let row = along(event.offset_y().max(0), map.client_height(), GRID.rows);
-        let column = along(event.offset_x().max(0), map.client_width(), GRID.columns);
-        clicked.set(Some((step(), row * GRID.columns + column)));
+        let row = along(event.offset_y().max(0), map.client_height(), grid.rows);
+        let column = along(event.offset_x().max(0), map.client_width(), grid.columns);
+        clicked.set(Some((step(), row * grid.columns + column)));
     };
 
     let coordinate = move |name: &'static str, stride: usize, count: usize| {
@@ -102,9 +100,9 @@ fn section(page: Page, reply: &Arc<Reply>) -> AnyView {
             <li data-testid="capsule">
                 <span class="frame" on:click=click>
                     <img src=url.clone() style=fitted.clone() alt="" />
-                    <svg viewBox=format!("0 0 {} {}", GRID.columns, GRID.rows) preserveAspectRatio="none" aria-hidden="true">
+                    <svg viewBox=format!("0 0 {} {}", grid.columns, grid.rows) preserveAspectRatio="none" aria-hidden="true">
                         <g inner_html=move || activation_map(&reply.read_value(), kind, iteration.get())></g>
-                        <rect class="chosen" x=move || cell.get() % GRID.columns y=move || cell.get() / GRID.columns width=1 height=1 />
+                        <rect class="chosen" x=move || cell.get() % grid.columns y=move || cell.get() / grid.columns width=1 height=1 />
                     </svg>
                 </span>
                 <b>{kind + 1}</b>
@@ -146,7 +144,7 @@ fn section(page: Page, reply: &Arc<Reply>) -> AnyView {
                     "evenly, then moves to where other votes agree with its own. Click a map to choose a cell, "
                     "or an iteration to see the maps after it."
                 </p>
-                <div class="row">{coordinate("Row", GRID.columns, GRID.rows)} {coordinate("Column", 1, GRID.columns)}</div>
+                <div class="row">{coordinate("Row", grid.columns, grid.rows)} {coordinate("Column", 1, grid.columns)}</div>
                 <div class="routing">{(0..ITERATIONS).map(round).collect_view()}</div>
             </div>
         </section>
@@ -156,18 +154,19 @@ fn section(page: Page, reply: &Arc<Reply>) -> AnyView {
 
 /// The colours span this type's own range, unless it hardly varies.
 fn activation_map(reply: &Reply, kind: usize, iteration: usize) -> String {
+    let grid = reply.sight.grid();
     let activations: Vec<f32> =
-        (0..GRID.cells()).map(|cell| routing(reply, cell, iteration).activations[kind]).collect();
+        (0..grid.cells()).map(|cell| routing(reply, cell, iteration).activations[kind]).collect();
     let (lowest, highest) =
         (activations.iter().copied().fold(1.0, f32::min), largest(&activations).1);
     let square = |cell: usize| {
         let opacity = (activations[cell] - lowest) / (highest - lowest).max(0.05);
-        let (x, y) = (cell % GRID.columns, cell / GRID.columns);
+        let (x, y) = (cell % grid.columns, cell / grid.columns);
         format!(
             r#"<rect class="active" x="{x}" y="{y}" width="1" height="1" opacity="{opacity:.2}"/>"#
         )
     };
-    (0..GRID.cells()).map(square).collect()
+    (0..grid.cells()).map(square).collect()
 }
 
 /// A line is as thick as the share of a primary capsule that goes along it.

@@ -15,10 +15,10 @@ use crate::models::config::Model;
 pub fn ModelChoice(page: Page) -> impl IntoView {
     let chosen = |event: leptos::ev::Event| Model::from_name(&event_target_value(&event)).ok();
     let options = move |current: fn(Lineup) -> Option<Model>| {
-        Model::ALL.map(|model| {
+        Model::all().map(move |model| {
             let is_current = move || current(page.lineup()) == Some(model);
             view! { <option value=model.name() prop:selected=is_current>{model.title()}</option> }
-        })
+        }).collect_view()
     };
     let choose_first =
         move |event| page.choose(page.lineup().led_by(chosen(event).unwrap_or_default()));

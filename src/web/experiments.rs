@@ -6,7 +6,6 @@ use super::box_tool::{Purpose, box_buttons};
 use super::state::Page;
 use super::widgets::options;
 use crate::classroom::experiment::{Experiment, Force};
-use crate::world::attributes::full_name;
 use crate::world::bounds::Bounds;
 
 /// A cover for an object reaches this share of the object's size beyond its box.
@@ -23,11 +22,8 @@ pub fn ExperimentPanel(page: Page) -> impl IntoView {
     let original = move || Some(page.outcome.get()?.replies[0].clone());
     let words = Memo::new(move |_| original().map(|r| r.trace.words.clone()).unwrap_or_default());
     let types = Memo::new(move |_| original().map_or(0, |reply| reply.sight.capsule_types()));
-    let objects = Memo::new(move |_| {
-        let Some(reply) = original() else { return Vec::new() };
-        let names = reply.sight.view.objects.iter().map(|object| full_name(object.values));
-        names.zip(reply.trace.objects.iter().copied()).collect()
-    });
+    let objects =
+        Memo::new(move |_| original().map(|reply| reply.sight.objects()).unwrap_or_default());
     let object_menu = move |nothing: &'static str, current: Signal<String>| {
         move || {
             let listed = objects.get().into_iter().enumerate();
@@ -63,7 +59,7 @@ pub fn ExperimentPanel(page: Page) -> impl IntoView {
     let force = move || page.setup.read().experiment.force;
     let forced_step = move || force().map_or(page.step(), |force| force.step);
     let forced_object = Signal::derive(move || {
-        let object = || force()?.object(&original()?.sight.view).ok();
+        let object = || force()?.object(&original()?.sight).ok();
         object().map(|object| object.to_string()).unwrap_or_default()
     });
     let step_menu = move || {

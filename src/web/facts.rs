@@ -6,7 +6,6 @@ use crate::classroom::fact::{Fact, Measure};
 use crate::classroom::layout::BoxMethod;
 use crate::models::reasoner::largest;
 use crate::truth::Truth;
-use crate::world::attributes::full_name;
 
 /// None if the run has no such thing.
 pub fn look_up(fact: Fact, outcome: &Outcome, method: BoxMethod) -> Option<String> {
@@ -37,10 +36,9 @@ pub fn look_up(fact: Fact, outcome: &Outcome, method: BoxMethod) -> Option<Strin
         }
         Measure::Selects => {
             let snapped = reply.boxes(index, BoxMethod::default());
-            let objects = reply.sight.view.objects.iter().zip(&trace.objects);
+            let objects = reply.sight.objects().into_iter();
             let selected = objects.filter(|(_, bounds)| snapped.contains(bounds));
-            let names =
-                Vec::from_iter(selected.map(|(o, _)| format!("the {}", full_name(o.values))));
+            let names = Vec::from_iter(selected.map(|(name, _)| format!("the {name}")));
             match &names[..] {
                 [] => "nothing".to_owned(),
                 [only] => only.clone(),

@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 
 use super::offline::Offline;
+use super::photo::KeptEncoder;
 use super::state::{Page, Request, Runner};
 use super::widgets::options;
 use crate::classroom::layout::{Choice, Mode, Theme};
@@ -74,10 +75,11 @@ pub fn Footer(page: Page) -> impl IntoView {
             <div class="settings">
                 <BackendSwitch page />
                 <Offline page />
+                <KeptEncoder page />
                 <label class="row">"Colors" <select on:change=choose_theme>{options(themes, theme)}</select></label>
             </div>
             <p>
-                "The networks run on this device. They were trained on rendered scenes of cubes, spheres and cylinders "
+                "The networks run on this device. All but the photo model were trained on rendered scenes of cubes, spheres and cylinders "
                 "and know no other world. SNMN and MAC, each with and without capsules (Khan et al., 2021), learned "
                 "from answers, and from each step’s phrase and what it should count. They were never shown a position. "
                 "With that much help, they find the right objects as well without capsules as with them."
@@ -85,6 +87,10 @@ pub fn Footer(page: Page) -> impl IntoView {
             <p>
                 "LG-NMN (Akula et al., 2021) and its baseline IEP write a program, and assemble a network from it. "
                 "They were shown positions: which objects each module should select, and in what order objects stand."
+            </p>
+            <p>
+                "The photo model is MAC-Caps over OWL-ViT (Minderer et al., 2022). That encoder was pre-trained with boxes, and "
+                "the reasoner was shown boxes too, so it is outside Khan et al.’s claim that answers alone teach where to look."
             </p>
             <details on:toggle=move |event| shows_trace.set(event_target::<web_sys::Element>(&event).has_attribute("open"))>
                 <summary>"This answer as JSON"</summary>

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use gloo_file::Blob;
 use web_sys::Url;
 
 use super::jobs::Job;
+use super::networks::download;
 use super::workshop;
 use crate::classroom::print::Print;
+use crate::classroom::samples::Sample;
 use crate::classroom::scene_code;
 use crate::input::framing::Framing;
 use crate::world::bounds::Bounds;
@@ -29,6 +31,12 @@ impl Image {
 
     pub async fn draw(scene: &Scene, width: u32) -> Result<Self> {
         Self::made_by(Job::Draw { scene: scene_code::encode(scene), width }).await
+    }
+
+    pub async fn of_sample(sample: &Sample) -> Result<Self> {
+        let fetch =
+            async || Self::made_by(Job::Decode(download(&sample.path()).await?.into())).await;
+        fetch().await.with_context(|| format!("cannot load {}", sample.path()))
     }
 
     pub async fn covered(&self, covers: &[Bounds], framing: Framing) -> Result<Self> {

@@ -3,6 +3,7 @@
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::classroom::print::Print;
@@ -10,6 +11,7 @@ use crate::classroom::scene_code;
 use crate::classroom::scenes_file::Scenes;
 use crate::input::framing::Framing;
 use crate::input::picture::Picture;
+use crate::input::square::Square;
 use crate::world::bounds::Bounds;
 use crate::world::render::render;
 
@@ -19,7 +21,10 @@ pub type Fallible<T> = Result<T, String>;
 /// Scenes cross as [`scene_code`]s. The last three jobs come with a file.
 #[derive(Serialize, Deserialize)]
 pub enum Job {
-    /// Gives a [`Print`], as the next two do.
+    /// Gives a [`Square`] of a [`Print`]'s PNG.
+    Square(ByteBuf),
+    /// Gives a [`Print`], as the next three do.
+    Decode(ByteBuf),
     Draw {
         scene: String,
         width: u32,
@@ -46,6 +51,8 @@ pub fn perform(job: &[u8], file: &[u8]) -> Vec<u8> {
     let job = postcard::from_bytes(job).expect("both threads run the same code");
     let scenes = || Scenes::read(&encoding_rs::UTF_8.decode(file).0);
     match job {
+        Job::Square(png) => packed(Picture::decode(&png).map(|picture| Square::of(&picture))),
+        Job::Decode(image) => packed(Picture::decode(&image).map(|picture| Print::of(&picture))),
         Job::Draw { scene, width } => packed(
             scene_code::decode(&scene).map(|scene| Print::of(&Picture(render(&scene, width)))),
         ),

@@ -23,6 +23,7 @@ mod listeners;
 mod networks;
 mod offline;
 mod outcome;
+mod photo;
 mod probe;
 mod program_tree;
 mod question;

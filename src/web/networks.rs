@@ -10,10 +10,11 @@ use futures_util::future::join_all;
 
 use super::replies::needs_reader;
 use crate::classroom::setup::Setup;
-use crate::engine::{Backend, Engine, Eye, Reader, give_way};
+use crate::engine::{Backend, Engine, Eye, Reader};
 use crate::models::config::Model;
 use crate::models::weights::{WeightFiles, Weights};
 use crate::models::{encoder, generator};
+use crate::turns::give_way;
 
 #[derive(Default)]
 pub struct Networks {
@@ -43,7 +44,14 @@ impl Networks {
     /// drawn. A backend that fails to start here fails again, and is dealt with, when it is run.
     pub async fn prepare(&mut self, setup: &Setup, backend: Backend) -> Result<()> {
         let models = setup.lineup.models();
-        self.fetch(models.iter().flat_map(|model| model.files())).await?;
+        let sample = setup.subject.sample().filter(|_| models.contains(&Model::Photo));
+        self.fetch(
+            models
+                .iter()
+                .flat_map(|model| model.files())
+                .chain(sample.map(|sample| sample.encoding)),
+        )
+        .await?;
         if let Ok(eye) = self.eye(backend).await {
             for model in models {
                 self.start(&eye, model).await.ok();
@@ -64,6 +72,10 @@ impl Networks {
 
     pub fn fetched(&self) -> Vec<&'static str> {
         self.files.keys().copied().collect()
+    }
+
+    pub fn stored_encoding(&self, setup: &Setup) -> Option<&Weights> {
+        self.files.get(setup.subject.sample()?.encoding)
     }
 
     pub fn reader(&self) -> Option<&Reader> {

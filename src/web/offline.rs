@@ -63,7 +63,7 @@ pub fn Offline(page: Page) -> impl IntoView {
         let names = report.get().map(|report| report.kept).unwrap_or_default();
         let is_whole =
             |model: &Model| model.files().iter().all(|file| names.iter().any(|name| name == file));
-        Vec::from_iter(Model::ALL.into_iter().filter(is_whole).map(Model::title))
+        Vec::from_iter(Model::CLEVR.into_iter().filter(is_whole).map(Model::title))
     };
     let status = move || match (report.get().and_then(|report| report.failure), kept()) {
         _ if is_unable.get() => {
@@ -72,19 +72,19 @@ pub fn Offline(page: Page) -> impl IntoView {
         _ if is_fetching_all.get() => "Fetching every model…".to_owned(),
         (Some(failure), _) => format!("Not all could be kept for offline use: {failure}."),
         (_, kept) if kept.is_empty() => "Not yet kept for offline use.".to_owned(),
-        (_, kept) if kept.len() == Model::ALL.len() => {
+        (_, kept) if kept.len() == Model::CLEVR.len() => {
             "Works offline, with every model.".to_owned()
         }
         (_, kept) => format!("Works offline, with {}.", kept.join(", ")),
     };
     let keep_all = move |_| {
         is_fetching_all.set(true);
-        keep(Model::ALL.into_iter().flat_map(Model::files).collect());
+        keep(Model::CLEVR.into_iter().flat_map(Model::files).collect());
     };
     view! {
         <div class="row">
             <span data-testid="offline">{status}</span>
-            <button hidden=move || is_unable.get() || kept().len() == Model::ALL.len() on:click=keep_all>"Keep them all"</button>
+            <button hidden=move || is_unable.get() || kept().len() == Model::CLEVR.len() on:click=keep_all>"Keep them all"</button>
         </div>
     }
 }

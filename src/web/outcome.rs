@@ -22,6 +22,15 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// Whether it is about an image that only the photo model could make sense of, and lacks that model.
+    pub fn suits_photo_model(&self) -> bool {
+        let is_unfamiliar =
+            self.replies[0].trace.warnings.iter().any(|warning| warning.kind == "unfamiliar-image");
+        is_unfamiliar
+            && self.setup.subject.upload().is_some()
+            && !self.setup.lineup.models().contains(&Model::Photo)
+    }
+
     pub fn has_experiment(&self) -> bool {
         !self.setup.experiment.is_empty()
     }

@@ -30,7 +30,7 @@ pub struct Probe {
     sight: Sight,
 }
 
-type Arrays = Result<Vec<Float32Array>, String>;
+pub type Arrays = Result<Vec<Float32Array>, String>;
 
 #[wasm_bindgen]
 impl Probe {
@@ -70,7 +70,7 @@ impl Probe {
     pub async fn reasoner(&self, text: &str) -> Arrays {
         let mind = self.engine()?.stepwise().ok_or("it writes programs")?;
         let Activations { choices, word_attention, capsule_masks, maps, answer_logits } =
-            mind.reason(&self.sight, &self.tokens(text)?).await.map_err(worded)?;
+            mind.reason(&self.sight, &self.tokens(text)?, None).await.map_err(worded)?;
         arrays([choices, word_attention, capsule_masks, maps, answer_logits])
     }
 }
@@ -102,10 +102,10 @@ impl Probe {
     }
 }
 
-fn worded(error: Error) -> String {
+pub fn worded(error: Error) -> String {
     format!("{error:#}")
 }
 
-fn arrays<const N: usize>(lists: [Vec<f32>; N]) -> Arrays {
+pub fn arrays<const N: usize>(lists: [Vec<f32>; N]) -> Arrays {
     Ok(lists.iter().map(|list| Float32Array::from(&list[..])).collect())
 }

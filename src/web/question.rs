@@ -41,7 +41,7 @@ pub fn QuestionForm(page: Page) -> impl IntoView {
         }
         page.ask(page.draft.get(), task);
     };
-    let guess = move || match Task::of(&page.draft.read()) {
+    let guess = move || match page.lineup().model.task_of(&page.draft.read()) {
         Task::Answer => "Automatic: a question",
         Task::Refer => "Automatic: an expression",
     };
@@ -51,10 +51,11 @@ pub fn QuestionForm(page: Page) -> impl IntoView {
         let is_current = move || page.setup.read().question == question;
         view! { <button class="chip" class:current=is_current on:click=choose>{question}</button> }
     };
-    let can_refer = move || page.lineup().model.runs_programs();
+    let can_refer = move || page.lineup().model.can_refer();
     let suggestions = Memo::new(move |_| {
-        let expressions = GENERAL_EXPRESSIONS.into_iter().filter(|_| can_refer());
-        Vec::from_iter(page.setup.read().subject.suggestions().into_iter().chain(expressions))
+        let expressions =
+            GENERAL_EXPRESSIONS.into_iter().filter(|_| page.lineup().model.runs_programs());
+        Vec::from_iter(page.setup.read().suggestions().into_iter().chain(expressions))
     });
     let is_hidden = move || page.hides(Part::Question);
 

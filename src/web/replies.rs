@@ -2,7 +2,6 @@
 //! beside each reply.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -10,13 +9,17 @@ use anyhow::{Context, Result, anyhow, bail};
 use super::images::Image;
 use super::networks::Networks;
 use super::outcome::Reply;
+use super::photo::{self, PhotoWait};
 use crate::classroom::experiment::{Edit, Experiment, Misfit, edited};
 use crate::classroom::gallery::suggested_reading;
 use crate::classroom::setup::Setup;
-use crate::engine::{Engine, Eye, Reading, Sight, View};
+use crate::engine::{Engine, Reading, Sight, View};
+use crate::input::framing::Framing;
 use crate::input::sentence::{Sentence, Task};
 use crate::models::config::Model;
+use crate::models::weights::Weights;
 use crate::trace::Trace;
+use crate::world::bounds::Bounds;
 
 /// Each try runs the network once.
 const CONTRAST_TRIES: usize = 60;
@@ -26,23 +29,54 @@ pub struct Looks {
     pub image: Image,
     view: Option<View>,
     sights: HashMap<Model, Arc<Sight>>,
+    covered: Option<Box<(Vec<Bounds>, Looks)>>,
 }
 
 impl Looks {
     pub fn at(image: Image) -> Self {
-        Self { image, view: None, sights: HashMap::new() }
+        Self { image, view: None, sights: HashMap::new(), covered: None }
     }
 
-    pub async fn by(&mut self, eye: &Eye, engine: &Engine) -> Result<(Image, Arc<Sight>)> {
-        let view = match &mut self.view {
-            Some(view) => view,
-            unseen => unseen.insert(eye.view(&self.image.print.cut_outs).await?),
-        };
-        let sight = match self.sights.entry(engine.model) {
-            Entry::Occupied(seen) => seen.into_mut(),
-            Entry::Vacant(unseen) => unseen.insert(engine.take_in(view.clone()).await?.into()),
-        };
-        Ok((self.image.clone(), Arc::clone(sight)))
+    /// `stored` is a sample photo's encoding.
+    pub async fn by(
+        &mut self,
+        engine: &Engine,
+        stored: Option<&Weights>,
+        wait: PhotoWait,
+    ) -> Result<(Image, Arc<Sight>)> {
+        if !self.sights.contains_key(&engine.model) {
+            let sight = match (engine.photo(), &mut self.view) {
+                (Some(mind), _) => photo::see(mind, &self.image, stored, wait).await?,
+                (None, Some(view)) => engine.take_in(view.clone()).await?,
+                (None, unseen) => {
+                    engine
+                        .take_in(
+                            unseen
+                                .insert(engine.eye.view(&self.image.print.cut_outs).await?)
+                                .clone(),
+                        )
+                        .await?
+                }
+            };
+            self.sights.insert(engine.model, sight.into());
+        }
+        Ok((self.image.clone(), Arc::clone(&self.sights[&engine.model])))
+    }
+
+    /// The same image with parts covered. The last one is kept, since a photo takes long to read.
+    pub async fn covered(&mut self, covers: &[Bounds], framing: Framing) -> Result<&mut Self> {
+        self.covered.take_if(|covered| covered.0 != covers);
+        Ok(match &mut self.covered {
+            Some(covered) => &mut covered.1,
+            none => {
+                &mut none
+                    .insert(Box::new((
+                        covers.into(),
+                        Self::at(self.image.covered(covers, framing).await?),
+                    )))
+                    .1
+            }
+        })
     }
 }
 
@@ -63,6 +97,9 @@ pub async fn plain(
         (true, _) => {
             let reading = read(engine, &setup.question, setup.task()).await?;
             (engine.run(&sight, &reading).await?, Some(reading))
+        }
+        (false, task) if engine.photo().is_some() => {
+            (engine.ask_as(&sight, &setup.question, task).await?, None)
         }
         (false, Task::Answer) => (
             engine.ask_as(&sight, &setup.question, Task::Answer).await?,
@@ -89,15 +126,15 @@ pub async fn experimental(
     let mut sight = Sight::clone(&seen);
     capsules_off.iter().try_for_each(|&kind| sight.switch_off_capsule(kind)).context(Misfit)?;
     if let Some(force) = force {
-        sight.force(force.step, force.object(&sight.view).context(Misfit)?);
+        sight.force(force.step, force.object(&sight).context(Misfit)?);
     }
-    let text = setup.experiment.shortened(&setup.question).context(Misfit)?;
+    let text = setup.experiment.shortened(&original.trace.words).context(Misfit)?;
 
     let (trace, reading) = if engine.model.runs_programs() {
         let reading = edited(&read(engine, &text, setup.task()).await?, edits).context(Misfit)?;
         (engine.run(&sight, &reading).await?, Some(reading))
     } else if edits.is_empty() {
-        (engine.ask_as(&sight, &text, Task::Answer).await?, None)
+        (engine.ask_as(&sight, &text, original.trace.task).await?, None)
     } else {
         return Err(anyhow!("{} has no program to edit", engine.model.title()).context(Misfit));
     };

@@ -11,6 +11,7 @@ use leptos::prelude::*;
 use super::images::Image;
 use super::networks::Networks;
 use super::outcome::Outcome;
+use super::photo::NeedsEncoder;
 use super::replies::{self, Looks};
 use super::state::{Page, Request, Runner, as_sentence};
 use super::survey::Survey;
@@ -18,10 +19,12 @@ use super::{address, widgets};
 use crate::classroom::experiment::{Experiment, Misfit};
 use crate::classroom::gallery;
 use crate::classroom::layout::Depth;
+use crate::classroom::samples::SAMPLES;
 use crate::classroom::setup::{Lineup, Setup};
 use crate::classroom::subject::Subject;
-use crate::engine::{Backend, Eye, TooLong, give_way};
+use crate::engine::{Backend, Eye, TooLong};
 use crate::models::config::Model;
+use crate::turns::give_way;
 use crate::world::camera::WIDTH;
 
 pub async fn run(page: Page, mut requests: UnboundedReceiver<Request>) {
@@ -108,7 +111,9 @@ impl Session {
 
     /// Goes on with the CPU if the GPU fails.
     async fn run_with_fallback(&mut self, setup: &Setup) -> Result<Outcome> {
-        let is_fault = |error: &anyhow::Error| !error.is::<Misfit>() && !error.is::<TooLong>();
+        let is_fault = |error: &anyhow::Error| {
+            !(error.is::<Misfit>() || error.is::<TooLong>() || error.is::<NeedsEncoder>())
+        };
         let mut outcome = self.run_networks(setup).await;
         if let Err(error) = &outcome
             && is_fault(error)
@@ -141,14 +146,13 @@ impl Session {
         for model in setup.lineup.models() {
             self.networks.start(&eye, model).await?;
             let engine = self.networks.running(model)?;
-            let mut seen = looks.by(&eye, engine).await?;
+            let mut seen =
+                looks.by(engine, self.networks.stored_encoding(setup), self.page.photo).await?;
             replies.push(replies::plain(setup, engine, seen.clone(), &self.networks).await?);
             if !experiment.is_empty() {
                 if !experiment.covers.is_empty() {
-                    let covered =
-                        looks.image.covered(&experiment.covers, seen.1.view.framing).await?;
-                    let view = eye.view(&covered.print.cut_outs).await?;
-                    seen = (covered, engine.take_in(view).await?.into());
+                    let covered = looks.covered(&experiment.covers, seen.1.view.framing).await?;
+                    seen = covered.by(engine, None, self.page.photo).await?;
                 }
                 replies.push(replies::experimental(setup, engine, seen, &replies[0]).await?);
                 break;
@@ -166,7 +170,7 @@ impl Session {
         if !survey.read_untracked().setup.asks_as(setup) {
             survey.set(Survey { setup: setup.clone(), replies: Vec::new() });
         }
-        let Some(&model) = Model::ALL.get(survey.with_untracked(|survey| survey.replies.len()))
+        let Some(&model) = Model::CLEVR.get(survey.with_untracked(|survey| survey.replies.len()))
         else {
             return false;
         };
@@ -198,7 +202,11 @@ impl Session {
         {
             page.survey.write().replies.truncate(failed);
         }
+        page.photo
+            .needs_encoder
+            .set(outcome.as_ref().is_err_and(|error| error.is::<NeedsEncoder>()));
         match outcome {
+            Err(error) if error.is::<NeedsEncoder>() => {}
             Ok(outcome) => {
                 widgets::keep_keyboard_focus();
                 page.outcome.set(Some(outcome.into()));
@@ -223,6 +231,7 @@ async fn looks_at<'a>(
             let image = match subject {
                 Subject::Gallery(index) => Image::draw(&gallery::SCENES[*index], WIDTH).await?,
                 Subject::Made(scene) => Image::draw(scene, WIDTH).await?,
+                Subject::Sample(index) => Image::of_sample(&SAMPLES[*index]).await?,
                 Subject::Upload(upload, _) => Image::new(Arc::clone(&upload.print)),
             };
             page.image.set(Some((subject.clone(), image.clone())));

@@ -10,6 +10,7 @@ use super::address::Trail;
 use super::errands::Errand;
 use super::images::Image;
 use super::outcome::Outcome;
+use super::photo::PhotoWait;
 use super::survey::Survey;
 use crate::classroom::experiment::Experiment;
 use crate::classroom::layout::{BoxMethod, Focus, Frame, Mode, Part};
@@ -74,6 +75,7 @@ pub struct Page {
     /// What went wrong with the last requests.
     pub notice: RwSignal<Option<String>>,
     pub shader_check: RwSignal<Option<(Model, Differences)>>,
+    pub photo: PhotoWait,
 }
 
 impl Page {
@@ -100,6 +102,7 @@ impl Page {
             fetched: RwSignal::default(),
             notice: RwSignal::default(),
             shader_check: RwSignal::default(),
+            photo: PhotoWait::default(),
         };
         (page, requests.1, errands.1)
     }
@@ -187,7 +190,7 @@ impl Page {
     /// Changes to LG-NMN, unless the chosen model can resolve expressions already.
     pub fn choose_a_model_that_refers(self) {
         let lineup = self.setup.read_untracked().lineup;
-        if !lineup.model.runs_programs() {
+        if !lineup.model.can_refer() {
             self.choose(lineup.led_by(Model::LgCosatt));
         }
     }

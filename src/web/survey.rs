@@ -15,7 +15,7 @@ use crate::models::config::Model;
 #[derive(Clone, Default)]
 pub struct Survey {
     pub setup: Setup,
-    /// In the order of [`Model::ALL`]. An error is the reason that a model has no reply.
+    /// In the order of [`Model::CLEVR`]. An error is the reason that a model has no reply.
     pub replies: Vec<Result<Arc<Reply>, String>>,
 }
 
@@ -40,7 +40,7 @@ pub fn AllModels(page: Page) -> impl IntoView {
         let choose = move |_| page.choose(page.lineup().led_by(model));
         view! { <li><button aria-pressed=is_chosen on:click=choose>{model.title()}</button> {body}</li> }
     };
-    view! { <ol class="card survey" aria-label="Every model’s answer">{Model::ALL.map(card)}</ol> }
+    view! { <ol class="card survey" aria-label="Every model’s answer">{Model::CLEVR.map(card)}</ol> }
 }
 
 fn summary(page: Page, reply: &Reply) -> impl IntoView + use<> {

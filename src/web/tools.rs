@@ -13,6 +13,7 @@ use super::state::Page;
 use super::widgets::{chosen_files, file_button};
 use crate::classroom::gallery;
 use crate::classroom::layout::{Choice, Part, Tool};
+use crate::classroom::samples::{SAMPLES, Sample};
 use crate::classroom::subject::{Given, Subject};
 
 const THUMBNAIL_WIDTH: u32 = 132;
@@ -57,36 +58,44 @@ fn Gallery(page: Page) -> impl IntoView {
             });
         }
     });
-    let thumbnail = move |index: usize| {
-        let subject = move || Subject::Gallery(index);
-        let url = Memo::new(move |_| thumbnails.read().get(index).map(Image::url));
+    let thumbnail = move |subject: Subject, label: String, url: Memo<Option<String>>| {
+        let own = subject.clone();
         let choose = move |_| {
-            page.change(|setup| setup.show(subject()));
-            page.ask(subject().suggestions()[0].to_owned(), None);
+            page.change(|setup| setup.show(own.clone()));
+            page.ask(own.suggestions()[0].to_owned(), None);
         };
         view! {
-            <button
-                aria-label=format!("Scene {}", index + 1)
-                aria-pressed=move || (page.setup.read().subject == subject()).to_string()
-                on:click=choose
-            >
+            <button aria-label=label aria-pressed=move || (page.setup.read().subject == subject).to_string() on:click=choose>
                 {move || url.get().map(|url| view! { <img src=url alt="" /> })}
             </button>
         }
     };
+    let scene = move |index: usize| {
+        let url = Memo::new(move |_| thumbnails.read().get(index).map(Image::url));
+        thumbnail(Subject::Gallery(index), format!("Scene {}", index + 1), url)
+    };
+    // The first answer does not wait for these.
+    let photo = move |(index, sample): (usize, &'static Sample)| {
+        let url = Memo::new(move |_| page.outcome.read().is_some().then(|| sample.path()));
+        thumbnail(Subject::Sample(index), format!("Photo: {}", sample.name), url)
+    };
+    let credit =
+        move || Some(view! { <p class="hint">{page.setup.read().subject.sample()?.credit}</p> });
     let upload = move |event| page.send_for(Errand::Files(chosen_files(&event)));
     view! {
         <div class="gallery" role="group" aria-label="Choose an image">
-            {(0..gallery::SCENES.len()).map(thumbnail).collect_view()}
+            {(0..gallery::SCENES.len()).map(scene).collect_view()}
+            {SAMPLES.iter().enumerate().map(photo).collect_view()}
             <label class="upload file">
                 <input type="file" accept="image/*,.json" multiple on:change=upload />
                 <strong>"Upload"</strong>
-                <small>"or drop, or paste"</small>
+                <small>"or drop it"</small>
             </label>
         </div>
         <p class="hint" hidden=move || page.setup.read().subject.upload().is_none()>
             "Your image stays on this device, and the link leaves it out."
         </p>
+        {credit}
     }
 }
 
@@ -108,7 +117,7 @@ fn TruthChoice(page: Page) -> impl IntoView {
         match has_scene.get() {
         None => view! {
             <p class="hint">
-                "This scene is known, so its true boxes are exact. For an image of your own, "
+                "The gallery’s rendered scenes are known, so their true boxes are exact. For an image of your own, "
                 "you can draw them here or bring a scenes file."
             </p>
         }

@@ -1,5 +1,6 @@
 //! The CLEVR world: scenes, their pictures, and questions with known answers.
 
+pub mod area;
 pub mod attributes;
 pub mod bounds;
 pub mod camera;

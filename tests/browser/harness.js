@@ -36,12 +36,14 @@ const WEBGPU_FLAGS = [
 
 /**
  * Sets up a server and a browser around a suite. Returns a function that opens the page.
- * A suite that passes a `host` may change its `folder`, or set it `isDown`, at any time.
+ * A suite that passes a `host` may change its `folder`, or set it `isDown`, at any time. Its
+ * `intercept` sees each request first, and returns whether it has dealt with it.
  */
 export function site({ webgpu = false, host = { folder: join(ROOT, "dist") } } = {}) {
   let browser;
   const server = createServer(async (request, response) => {
     if (host.isDown) return request.destroy();
+    if (host.intercept?.(request, response)) return;
     const path = new URL(request.url, "http://localhost").pathname;
     const name = path.slice(SUB_PATH.length) || "index.html";
     const file = path.startsWith(SUB_PATH) && (await readFile(join(host.folder, name)).catch(() => null));

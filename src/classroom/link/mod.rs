@@ -1,12 +1,13 @@
-//! The page's state as the query of its address. docs/links.md lists the parameters. This is
+//! The page's state as the query of its address. docs/sharing.md lists the parameters. This is
 //! version 1 of the format, which is what a link without `v` means.
 
 use std::ops::RangeInclusive;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::experiment::{Edit, Experiment, Force, MAX_BOXES};
 use super::layout::{BoxMethod, Choice, Focus, Frame};
+use super::samples::SAMPLES;
 use super::setup::{Lineup, Setup};
 use super::subject::Subject;
 use super::{gallery, scene_code};
@@ -85,14 +86,23 @@ impl Query {
             Some(scene) => match (scene.strip_prefix("made."), index(scene)) {
                 (Some(code), _) => Subject::Made(scene_code::decode(code)?.into()),
                 (_, Some(index)) if index < gallery::SCENES.len() => Subject::Gallery(index),
-                _ => bail!("it names a scene that the gallery does not have"),
+                _ => {
+                    let sample = SAMPLES
+                        .iter()
+                        .position(|sample| Some(sample.name) == scene.strip_prefix("photo."));
+                    Subject::Sample(
+                        sample.context("it names a scene that the gallery does not have")?,
+                    )
+                }
             },
         });
         let task = self.one("task", "answer or refer", Task::from_name)?;
         setup.ask(self.text("q").unwrap_or(&setup.question).to_owned(), task)?;
         let model = |name| self.text(name).map(Model::from_name).transpose();
-        setup.lineup =
-            Lineup { model: model("model")?.unwrap_or_default(), versus: model("versus")? };
+        setup.lineup = Lineup {
+            model: model("model")?.unwrap_or(setup.lineup.model),
+            versus: model("versus")?,
+        };
         if !has_lost_its_image {
             setup.experiment = self.experiment()?;
         }
@@ -187,6 +197,7 @@ impl Link {
         let scene = match &setup.subject {
             Subject::Gallery(index) => counted(index),
             Subject::Made(scene) => format!("made.{}", scene_code::encode(scene)),
+            Subject::Sample(index) => format!("photo.{}", SAMPLES[*index].name),
             Subject::Upload(..) => "upload".to_owned(),
         };
         let parameters = [

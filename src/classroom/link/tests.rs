@@ -36,6 +36,13 @@ fn a_made_scene_opens_whole_and_one_cut_short_does_not_open() {
 }
 
 #[test]
+fn a_gallery_photo_brings_its_own_model() {
+    let link = read("scene=photo.cat").unwrap();
+    assert_eq!(link.query(), "scene=photo.cat&q=What+animal+is+this%3F&model=photo");
+    assert!(read("scene=photo.dog").is_err());
+}
+
+#[test]
 fn damage_is_named() {
     for (query, cause) in [
         ("scene=0", "gallery"),

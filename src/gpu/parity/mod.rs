@@ -1,6 +1,7 @@
 //! Measures how far the shaders are from their burn twins: each kernel alone on burn's inputs, then
 //! all of them end to end. A native test runs this, and so does the page, on the visitor's GPU.
 
+pub mod photo;
 pub mod programs;
 pub mod shared;
 pub mod stepwise;
@@ -53,7 +54,7 @@ mod tests {
     fn the_shaders_match_burn() {
         let eye = block_on(Eye::open(&built_in("encoder").unwrap(), Backend::Gpu))
             .expect("a GPU, or llvmpipe");
-        for (model, checks) in Model::ALL.into_iter().zip([17, 17, 17, 17, 15, 15, 14]) {
+        for (model, checks) in Model::all().zip([17, 17, 17, 17, 15, 15, 14, 7]) {
             let engine =
                 Engine::with_weights(eye.clone(), model, &built_in_files(model).unwrap()).unwrap();
             let Differences(differences) = block_on(engine.check_shaders()).unwrap();

@@ -18,7 +18,7 @@ use crate::models::forcing::Forced;
 use crate::models::grid::{Encoding, GRID};
 use crate::models::layers::{tensor, values};
 use crate::models::mac::Mac;
-use crate::models::reasoner::Reasoner;
+use crate::models::reasoner::{Activations, Given, Reasoner};
 use crate::models::snmn::{Kind, Snmn};
 use crate::world::grammar::{Family, Question};
 use crate::world::random::Random;
@@ -64,9 +64,10 @@ impl Parity<'_> {
             }
         };
         let encoded = self.reasoner.parts().2.forward(std::slice::from_ref(&tokens));
-        let activations = self.reasoner.reason(&seen, &grid.shares, &tokens, None);
+        let given = Given { seen: &seen, shares: &grid.shares, ..Default::default() };
+        let activations = self.reasoner.reason(&given, &tokens);
         expected.extend([
-            ("cells", cells_buffer(&seen, &grid.shares, None)),
+            ("cells", cells_buffer(&given)),
             ("states", values(encoded.states)),
             ("summary", values(encoded.summary)),
             ("choices", activations.choices),
@@ -135,35 +136,13 @@ impl Parity<'_> {
             for (index, question) in questions.enumerate() {
                 let forced = (index == 0).then_some(&forced);
                 let tokens = Sentence::parse(&question)?.tokens(self.reasoner.config().tokens);
-                let expected = self.reasoner.reason(&seen.cells, &grid.shares, &tokens, forced);
-                let got = self
-                    .gpu_reasoner
-                    .reason(&gpu_seen.cells, &gpu_grid.shares, &tokens, forced)
-                    .await?;
-                self.differences.note(
-                    "end to end: modules or gates",
-                    &got.choices,
-                    &expected.choices,
-                );
-                self.differences.note(
-                    "end to end: word attention",
-                    &got.word_attention,
-                    &expected.word_attention,
-                );
-                self.differences.note(
-                    "end to end: capsule masks",
-                    &got.capsule_masks,
-                    &expected.capsule_masks,
-                );
-                self.differences.note(
-                    "end to end: attention",
-                    &attention(got.maps),
-                    &attention(expected.maps),
-                );
-                self.differences.note(
-                    "end to end: answer logits",
-                    &got.answer_logits,
-                    &expected.answer_logits,
+                let given = Given { seen: &seen.cells, shares: &grid.shares, forced, cues: None };
+                let gpu_given = Given { seen: &gpu_seen.cells, shares: &gpu_grid.shares, ..given };
+                let got = self.gpu_reasoner.reason(&gpu_given, &tokens).await?;
+                self.differences.note_reasoning(
+                    got,
+                    self.reasoner.reason(&given, &tokens),
+                    GRID.cells(),
                 );
             }
         }
@@ -171,13 +150,27 @@ impl Parity<'_> {
     }
 }
 
+impl Differences {
+    pub(super) fn note_reasoning(&mut self, got: Activations, expected: Activations, cells: usize) {
+        self.note("end to end: modules or gates", &got.choices, &expected.choices);
+        self.note("end to end: word attention", &got.word_attention, &expected.word_attention);
+        self.note("end to end: capsule masks", &got.capsule_masks, &expected.capsule_masks);
+        self.note(
+            "end to end: attention",
+            &attention(got.maps, cells),
+            &attention(expected.maps, cells),
+        );
+        self.note("end to end: answer logits", &got.answer_logits, &expected.answer_logits);
+    }
+}
+
 fn spread_grid(encoding: &Encoding) -> SpreadGrid {
     spread(&encoding.grid, &find_objects(encoding))
 }
 
-fn attention(maps: Vec<f32>) -> Vec<f32> {
-    let (ones, rows) = ([1.0; GRID.cells()], maps.len() / GRID.cells());
-    let maps = tensor(maps, [1, rows, GRID.cells()], &Device::flex());
+fn attention(maps: Vec<f32>, cells: usize) -> Vec<f32> {
+    let (ones, rows) = (vec![1.0; cells], maps.len() / cells);
+    let maps = tensor(maps, [1, rows, cells], &Device::flex());
     values(Cells::of_image(&ones, &ones).select(maps).attention)
 }
 

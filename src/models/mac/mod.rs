@@ -24,7 +24,6 @@ use super::question::QuestionEncoder;
 use super::reasoner::{Activations, StepReading};
 use super::vision::Vision;
 use crate::input::vocabulary::Token;
-use crate::world::program::ANSWERS;
 
 /// The logit of every cell before the first step.
 pub const UNSELECTED: f32 = -12.0;
@@ -62,7 +61,7 @@ pub struct Reasoning {
     pub maps: Tensor<4>,
     /// `[I, Q, T, memory]`
     pub memories: Tensor<4>,
-    /// `[I, Q, ANSWERS]`
+    /// `[I, Q, answers]`
     pub answer_logits: Tensor<3>,
 }
 
@@ -75,11 +74,11 @@ impl Mac {
             control: ControlUnit::new(&config, init),
             read: ReadUnit::new(&config, init),
             first_memory_bias: init.noise([1, 1, memory], 1.0),
-            write: init.linear(memory + config.channels(), memory, 1.0),
+            write: init.linear(memory + config.channels() + config.cues(), memory, 1.0),
             output: OutputUnit {
                 question: init.linear(config.context(), memory, 2.0),
                 classifier: init.linear(4 * memory + COUNT_CODE + steps, classifier, 1.0),
-                scores: init.linear(classifier, ANSWERS, 0.3),
+                scores: init.linear(classifier, config.answers(), 0.3),
             },
             config,
         }
@@ -107,6 +106,7 @@ impl Mac {
         let mut memory =
             self.first_memory_bias.val().expand([images, per_image, self.config.memory]);
         let mut map = Tensor::full([images, per_image, cell_count], UNSELECTED, &device);
+        let mut attention = map.zeros_like();
         // What the steps before selected, latest first.
         let mut history = vec![map.zeros_like(); steps - 1];
         let (mut scores, mut maps, mut memories, mut counts) = (vec![], vec![], vec![], vec![]);
@@ -115,14 +115,22 @@ impl Mac {
                 [&plan.controls, &capsule_masks, &gates].map(|all| at(all, step));
             let [acts, wants_best] =
                 [ACTS, SUPERLATIVE].map(|gate| gates.clone().narrow(2, gate, 1));
-            let score =
-                self.read.forward(&projected, mask.clone(), &history, memory.clone(), control);
+            let words = || plan.word_attention.clone().narrow(1, step, 1);
+            let cues = cells.cues.as_ref().map(|cues| cues.at_step(words(), attention));
+            let read = self.read.masked_cells(&projected, mask.clone(), cues.clone());
+            let score = self.read.forward(read, &history, memory.clone(), control);
             let chosen = mix(score.clone(), superlative(score.clone()), wants_best);
             map = cells.forced_map(step).unwrap_or_else(|| mix(map, chosen, acts.clone()));
 
             let selection = cells.select(map.clone());
-            let retrieved = masked(cells.pool(&selection), mask);
-            let written = self.write.forward(Tensor::cat(vec![memory.clone(), retrieved], 2));
+            let mut retrieved = vec![memory.clone(), masked(cells.pool(&selection), mask)];
+            attention = selection.attention;
+            retrieved.extend(
+                cues.map(|cues| {
+                    attention.clone().unsqueeze_dim::<4>(2).matmul(cues).squeeze_dim(2)
+                }),
+            );
+            let written = self.write.forward(Tensor::cat(retrieved, 2));
             memory = mix(memory, unit_rms(written), acts);
 
             history.rotate_right(1);

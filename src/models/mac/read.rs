@@ -36,7 +36,7 @@ impl ReadUnit {
             mask: config.capsules.map_or(Vec::new(), |capsules| {
                 vec![init.linear(width, width, 1.0), init.linear(width, capsules.types, 0.1)]
             }),
-            cell: init.linear(config.channels(), width, 1.5),
+            cell: init.linear(config.channels() + config.cues(), width, 1.5),
             memory: init.linear(config.memory, width, 1.0),
             combine: init.linear(2 * width + config.steps - 1, width, 1.0),
             interact: init.linear(width, width, 1.0),
@@ -59,24 +59,36 @@ impl ReadUnit {
     pub fn project(&self, cells: &Cells, types: usize) -> Projected {
         let ([images, count, channels], width) = (cells.dims(), self.cell.weight.dims()[1]);
         let by_type = cells.features.clone().reshape([images * count, types, channels / types]);
-        let weights = self.cell.weight.val().reshape([types, channels / types, width]);
+        let weights =
+            self.cell.weight.val().narrow(0, 0, channels).reshape([types, channels / types, width]);
         let projected = by_type.swap_dims(0, 1).matmul(weights) * types as f32;
         Projected(projected.reshape([types, images, count * width]).swap_dims(0, 1))
+    }
+
+    /// `[I, Q, N, W]`: each cell's masked channels, and its `cues` if it has any, projected.
+    pub fn masked_cells(
+        &self,
+        Projected(projected): &Projected,
+        mask: Tensor<3>,
+        cues: Option<Tensor<4>>,
+    ) -> Tensor<4> {
+        let ([images, questions, _], [inputs, width]) = (mask.dims(), self.cell.weight.dims());
+        let bias = self.cell.bias.as_ref().expect("our layers all have a bias").val();
+        let shape = [images, questions, projected.dims()[2] / width, width];
+        let cells = mask.matmul(projected.clone()).reshape(shape) + bias.unsqueeze();
+        let Some(cues) = cues else { return cells };
+        let weights = self.cell.weight.val().slice(inputs - cues.dims()[3]..);
+        cells + cues.flatten::<2>(0, 2).matmul(weights).reshape(shape)
     }
 
     /// `[I, Q, N]` logits. `history` is how surely each earlier step selected each cell.
     pub fn forward(
         &self,
-        Projected(projected): &Projected,
-        mask: Tensor<3>,
+        cells: Tensor<4>,
         history: &[Tensor<3>],
         memory: Tensor<3>,
         control: Tensor<3>,
     ) -> Tensor<3> {
-        let ([images, questions, count], width) = (history[0].dims(), control.dims()[2]);
-        let bias = self.cell.bias.as_ref().expect("our layers all have a bias").val();
-        let cells = mask.matmul(projected.clone()).reshape([images, questions, count, width])
-            + bias.unsqueeze();
         let recalled = cells.clone() * self.memory.forward(memory).unsqueeze_dim(2);
         let history = Tensor::stack::<4>(history.into(), 3) * HISTORY_SCALE;
         let combined = self.combine.forward(Tensor::cat(vec![recalled, cells, history], 3));

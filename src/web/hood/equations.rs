@@ -160,6 +160,9 @@ fn snmn(sheet: &mut Sheet, model: Model, module: &str, reads_words: bool) {
 fn mac(sheet: &mut Sheet, model: Model, is_last: bool) {
     sheet.runs(&sources::LSTM);
     sheet.runs(&sources::MAC_CONTROL);
+    if model == Model::Photo {
+        sheet.runs(&sources::PHOTO_CUES);
+    }
     sheet.runs_mainly(&sources::MAC_READ, "fn main(");
     sheet.runs(&sources::MAC_WRITE);
     sheet.tensors.extend(QUESTION.into_iter().chain([
@@ -181,6 +184,13 @@ fn mac(sheet: &mut Sheet, model: Model, is_last: bool) {
         ("a_{t} = (1 − g) a_{t−1} + g ((1 − π) s + π best(s))", "The new selection. A no-op has g near 0"),
         ("z_{t} = (1 − g) z_{t−1} + g norm(W [z_{t−1}; mean_{a}(x)])", "The selected cells go into the memory"),
     ]);
+    if model == Model::Photo {
+        sheet.tensors.push(("u_{t}", "The cues", "NU"));
+        sheet.lines.insert(3, (
+            "x_{n} ← [x_{n}; u_{t, n}], u_{t, n} = [Σ_{s} α_{s} fit(s, n); mean_{a}(place(·, n))]",
+            "On a photo a cell is one of the encoder’s boxes. Its cues say how well the attended words fit it, and where it lies from the last selection",
+        ));
+    }
     if is_last {
         sheet.runs(&sources::MAC_OUTPUT);
         sheet.tensors.push(ANSWER);

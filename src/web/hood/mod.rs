@@ -8,7 +8,6 @@ use leptos::prelude::*;
 use self::equations::{Sheet, sheet};
 use super::outcome::Reply;
 use super::state::Page;
-use crate::models::grid::GRID;
 
 #[component]
 pub fn Hood(page: Page) -> impl IntoView {
@@ -22,9 +21,12 @@ pub fn Hood(page: Page) -> impl IntoView {
 fn section(reply: &Reply, index: usize) -> AnyView {
     let index = index.min(reply.last_step());
     let Sheet { lines, tensors, kernels } = sheet(reply, index);
-    let places = if reply.program.is_some() { reply.trace.objects.len() } else { GRID.cells() };
-    let sizes =
-        [&reply.anatomy.sizes[..], &[('N', places), ('S', reply.trace.words.len())]].concat();
+    // A program's places are the objects, and the other models' sizes already have an N.
+    let sizes = [
+        &reply.anatomy.sizes[..],
+        &[('N', reply.trace.objects.len()), ('S', reply.trace.words.len())],
+    ]
+    .concat();
 
     let line = |(equation, meaning): (&str, &'static str)| {
         view! { <div><dt inner_html=typeset(equation)></dt> <dd>{meaning}</dd></div> }

@@ -7,7 +7,7 @@ mod family;
 mod held_out;
 mod nesting;
 mod nouns;
-mod pattern;
+pub mod pattern;
 mod programs;
 mod qualifiers;
 mod sentences;

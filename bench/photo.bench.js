@@ -1,0 +1,85 @@
+// Times the photo model beside onnxruntime-web, in one Chromium. docs/photos.md has the figures.
+
+import assert from "node:assert/strict";
+import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, describe, it } from "node:test";
+import { checkpoint, fetchEncoder, servingEncoder } from "../tests/browser/encoder.js";
+import { ROOT, answerTo, site } from "../tests/browser/harness.js";
+import { instrument } from "../tests/browser/instruments.js";
+import { beside, quantile, rounded } from "./figures.js";
+import { tower } from "./peer/tower.js";
+
+const BACKENDS = [{ backend: "gpu", provider: "webgpu" }, { backend: "cpu", provider: "wasm" }];
+const PHOTO_ROUNDS = Number(process.env.PHOTO_ROUNDS ?? 3);
+const QUESTION_ROUNDS = 8;
+/** Each on a photo, and then a CLEVR question of the same length. */
+const QUESTIONS = [
+  ["What color is the cup?", "What color is the cube?"],
+  ["Is the spoon to the left of the cup?", "Is the ball to the left of the cube?"],
+  ["What is on the table near the cup?", "What is the shape of the red thing?"],
+];
+
+/** Runs in a page. */
+async function time([probe, method, argument]) {
+  const start = performance.now();
+  window.result = await window[probe][method](argument);
+  return performance.now() - start;
+}
+
+/** Runs in a page. */
+async function openPeer([provider, patches]) {
+  const { InferenceSession, Tensor } = await import(new URL(`ort.${provider}.min.mjs`, location.href));
+  const session = await InferenceSession.create("tower.onnx", { executionProviders: [provider], logSeverityLevel: 3 });
+  const feeds = { patches: new Tensor(new Float32Array(await (await fetch(patches)).arrayBuffer()), [577, 3072]) };
+  window.photo = { tower: () => session.run(feeds).then((results) => session.outputNames.map((name) => results[name].data)) };
+}
+
+describe("photos", () => {
+  const folder = mkdtempSync(join(tmpdir(), "reasonscope-"));
+  after(() => rmSync(folder, { recursive: true }));
+  cpSync(join(ROOT, "dist"), folder, { recursive: true });
+  cpSync(join(ROOT, "bench/node_modules/onnxruntime-web/dist"), join(folder, "peer"), { recursive: true });
+  writeFileSync(join(folder, "peer/index.html"), "<!doctype html>");
+  writeFileSync(join(folder, "peer/tower.onnx"), tower(checkpoint()));
+  const open = site({ webgpu: true, host: { folder, intercept: servingEncoder() } });
+
+  for (const { backend, provider } of BACKENDS) {
+    it(`against onnxruntime-web: ${backend}`, async (test) => {
+      const prepare = (page) => page.addInitScript(instrument);
+      const ours = await open(test, { query: `?scene=1&model=photo&backend=${backend}`, prepare });
+      // Another image is chosen at once, so that the page does not load an encoder of its own.
+      await fetchEncoder(ours);
+      await ours.getByRole("button", { name: "Photo: coffee" }).click();
+      await answerTo(ours);
+      await ours.getByRole("button", { name: "Cancel" }).waitFor({ state: "detached" });
+      const attach = async (onGpu) => {
+        const { PhotoProbe, Probe } = window.wasmBindings;
+        Object.assign(window, { photo: await PhotoProbe.open(onGpu), clevr: await Probe.open("mac-caps", onGpu) });
+        return new Uint8Array(window.photo.patches().buffer).toBase64();
+      };
+      writeFileSync(join(folder, "peer/patches.f32"), Buffer.from(await ours.evaluate(attach, backend === "gpu"), "base64"));
+      const peer = await open(test, { query: "peer/index.html", prepare });
+      await peer.evaluate(openPeer, [provider, "patches.f32"]);
+
+      const [pages, laps] = [[ours, peer], [[], []]];
+      for (let round = 0; round <= PHOTO_ROUNDS; round++) {
+        for (const [place, page] of pages.entries()) laps[place].push(await page.evaluate(time, ["photo", "tower"]));
+      }
+      const [got, expected] = await Promise.all(pages.map((page) => page.evaluate(() => window.result.flatMap((part) => [...part]))));
+      const largest = got.reduce((largest, value, index) => Math.max(largest, Math.abs(value - expected[index])), 0);
+      assert.ok(got.length === expected.length && largest < 0.02, `they differ by ${largest}`);
+      const memory = await Promise.all(pages.map((page) => page.evaluate(() => window.counted.peakGpuBytes / 1e6)));
+      console.log(`On the ${backend}, with outputs at most ${largest.toExponential(1)} apart:`);
+      console.table({ "a photo, ms": beside(laps.map((own) => quantile(own.slice(1), 0.5))), "peak GPU memory, MB": beside(memory) });
+
+      const asked = [[], []];
+      for (const pair of Array(QUESTION_ROUNDS).fill(QUESTIONS).flat()) {
+        for (const [place, probe] of ["photo", "clevr"].entries()) asked[place].push(await ours.evaluate(time, [probe, "question", pair[place]]));
+      }
+      const [photo, clevr] = asked.map((own) => quantile(own, 0.5));
+      console.table({ "a later question, ms": { photo: rounded(photo), "mac-caps": rounded(clevr), ratio: rounded(photo / clevr) } });
+    });
+  }
+});

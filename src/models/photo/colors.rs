@@ -1,0 +1,103 @@
+//! The colours inside a box, straight from the pixels.
+
+use glam::{Vec2, Vec3A};
+
+use crate::input::square::Square;
+use crate::world::area::Area;
+
+/// The bins of a histogram.
+pub const NAMES: [&str; 11] = [
+    "white", "black", "gray", "brown", "red", "orange", "yellow", "green", "blue", "purple", "pink",
+];
+const SAMPLES_ACROSS: usize = 14;
+
+/// Shares that sum to one. The middle of the box counts most, since its corners show the background.
+pub fn histogram(square: &Square, area: Area) -> [f32; NAMES.len()] {
+    let mut shares = [0.0; NAMES.len()];
+    for sample in 0..SAMPLES_ACROSS.pow(2) {
+        let within =
+            (Vec2::new((sample % SAMPLES_ACROSS) as f32, (sample / SAMPLES_ACROSS) as f32) + 0.5)
+                / SAMPLES_ACROSS as f32;
+        let pixel = ((area.from + within * area.sides()) * Square::SIDE as f32)
+            .as_usizevec2()
+            .min(glam::USizeVec2::splat(Square::SIDE - 1));
+        let name = name_of(Vec3A::from(square.pixel(pixel.x, pixel.y).map(f32::from)) / 255.0);
+        shares[NAMES.iter().position(|own| *own == name).unwrap_or(0)] +=
+            (-7.0 * (within - 0.5).length_squared()).exp();
+    }
+    let total: f32 = shares.iter().sum();
+    shares.map(|share| share / total)
+}
+
+fn name_of(color: Vec3A) -> &'static str {
+    let (value, chroma) = (color.max_element(), color.max_element() - color.min_element());
+    let saturation = chroma / value.max(0.01);
+    let hue = (3_f32.sqrt() * (color.y - color.z))
+        .atan2(2.0 * color.x - color.y - color.z)
+        .to_degrees()
+        .rem_euclid(360.0);
+    let is_neutral = chroma < 0.07 || saturation < 0.17;
+    match hue {
+        _ if value < 0.16 || is_neutral && value < 0.27 => "black",
+        _ if is_neutral => {
+            if value > 0.7 {
+                "white"
+            } else {
+                "gray"
+            }
+        }
+        ..14.0 | 340.0.. if saturation > 0.52 => "red",
+        ..14.0 | 315.0.. => {
+            if value > 0.5 || hue > 300.0 && saturation > 0.4 {
+                "pink"
+            } else {
+                "brown"
+            }
+        }
+        ..40.0 => {
+            if value > 0.62 && saturation > 0.6 {
+                "orange"
+            } else {
+                "brown"
+            }
+        }
+        ..66.0 => {
+            if value > 0.55 && saturation > 0.38 {
+                "yellow"
+            } else if hue < 52.0 {
+                "brown"
+            } else {
+                "green"
+            }
+        }
+        ..175.0 => "green",
+        ..252.0 => "blue",
+        _ => "purple",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn plain_colors_get_their_names() {
+        let levels = [
+            [240, 240, 235],
+            [20, 20, 25],
+            [120, 120, 125],
+            [110, 70, 40],
+            [200, 30, 30],
+            [240, 130, 20],
+            [230, 210, 40],
+            [50, 140, 60],
+            [40, 80, 190],
+            [120, 50, 160],
+            [240, 150, 190],
+        ];
+        assert_eq!(
+            levels.map(|levels: [u8; 3]| name_of(Vec3A::from(levels.map(f32::from)) / 255.0)),
+            NAMES
+        );
+    }
+}

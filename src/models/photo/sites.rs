@@ -1,0 +1,156 @@
+//! The objects that the reasoner chooses among. Many of the tower's cells box the same thing, so
+//! cells whose boxes agree make one site, and the sites that look most like something are kept.
+
+use glam::Vec2;
+
+use super::colors;
+use super::tower::{MEANING, PhotoEncoding, SIDE};
+use super::words::Words;
+use crate::input::lexicon::{Kind, Word, attribute};
+use crate::input::square::Square;
+use crate::models::layers::Extent;
+use crate::models::reasoner::largest;
+use crate::turns::give_way;
+use crate::world::area::Area;
+
+pub const SITES: Extent = Extent { rows: 1, columns: 96 };
+/// Its box, how much it is like anything and like each kind of thing, and its pixels' colours.
+pub const FEATURES: usize = 7 + 2 + Kind::BOXED + colors::NAMES.len();
+const SAME_BOX_IOU: f32 = 0.7;
+
+#[derive(Clone)]
+pub struct Site {
+    pub area: Area,
+    /// Of the tower's grid. The first gave the box.
+    pub cells: Vec<usize>,
+    /// For each kind: the best of a thing's logits with their priors, or the mean logit of an attribute's.
+    pub kinds: Vec<f32>,
+    /// The logit of the best word for any thing.
+    pub presence: f32,
+    colors: [f32; colors::NAMES.len()],
+}
+
+/// Always `SITES.cells()` of them, the likeliest first.
+pub async fn find_sites(photo: &PhotoEncoding, square: &Square, words: &Words) -> Vec<Site> {
+    let mut by_cell = vec![(Vec::new(), f32::MIN); SIDE * SIDE];
+    for &kind in Kind::ALL {
+        give_way().await;
+        let priors = Vec::from_iter(kind.words().map(|word| words.prior(word)));
+        for ((kinds, presence), logits) in
+            by_cell.iter_mut().zip(words.logits(kind, photo).chunks(priors.len()))
+        {
+            kinds.push(match kind.is_attribute() {
+                true => logits.iter().sum::<f32>() / logits.len() as f32,
+                false => logits
+                    .iter()
+                    .zip(&priors)
+                    .map(|(logit, prior)| logit + prior)
+                    .fold(f32::MIN, f32::max),
+            });
+            *presence =
+                logits.iter().copied().filter(|_| kind.has_boxes()).fold(*presence, f32::max);
+        }
+    }
+    let site_of = |(cell, (kinds, presence))| {
+        let row = &photo.rows()[cell * PhotoEncoding::ROW + MEANING + 1..];
+        let [middle, sides] = [0, 2].map(|start| Vec2::from_slice(&row[start..]));
+        let area = Area {
+            from: (middle - sides / 2.0).max(Vec2::ZERO),
+            to: (middle + sides / 2.0).min(Vec2::ONE),
+        };
+        Site { area, cells: vec![cell], presence, kinds, colors: Default::default() }
+    };
+    let mut candidates = Vec::from_iter(by_cell.into_iter().enumerate().map(site_of));
+    candidates.sort_by(|a, b| b.salience().total_cmp(&a.salience()));
+
+    let mut sites: Vec<Site> = Vec::new();
+    for (left, candidate) in (0..candidates.len()).rev().zip(candidates) {
+        let can_be_spared = sites.len() + left >= SITES.cells();
+        match sites
+            .iter_mut()
+            .find(|site| can_be_spared && site.area.iou(candidate.area) > SAME_BOX_IOU)
+        {
+            Some(site) => {
+                site.cells.extend(candidate.cells);
+                site.kinds
+                    .iter_mut()
+                    .zip(candidate.kinds)
+                    .take(Kind::BOXED)
+                    .for_each(|(best, own)| *best = best.max(own));
+            }
+            None => sites.push(candidate),
+        }
+    }
+    sites.truncate(SITES.cells());
+    for site in &mut sites {
+        site.colors = colors::histogram(square, site.area);
+    }
+    sites
+}
+
+/// Puts a logit on a scale of about one.
+pub fn scaled(logit: f32) -> f32 {
+    ((logit + 3.5) / 2.0).max(-3.0)
+}
+
+impl Site {
+    /// How much it is like something that people name, as a logit.
+    pub fn salience(&self) -> f32 {
+        largest(&self.kinds[..Kind::BOXED]).1
+    }
+
+    /// For a thing, the logit at the best of its cells. For an attribute, how much better the word
+    /// fits than others of its kind.
+    pub fn fit(&self, word: Word, photo: &PhotoEncoding, words: &Words) -> f32 {
+        match Kind::of(word) {
+            kind if kind.is_attribute() => {
+                words.logit(word, photo, self.cells[0]) - self.kinds[kind as usize]
+            }
+            _ => self
+                .cells
+                .iter()
+                .map(|&cell| words.logit(word, photo, cell))
+                .fold(f32::MIN, f32::max),
+        }
+    }
+
+    pub fn moved_to(&self, area: Area) -> Self {
+        Self { area, ..self.clone() }
+    }
+
+    /// The word for a thing that fits it best.
+    pub fn name(&self, photo: &PhotoEncoding, words: &Words) -> Word {
+        let candidates = Kind::ALL[largest(&self.kinds[..Kind::BOXED]).0].words();
+        let scores = candidates
+            .clone()
+            .map(|word| words.logit(word, photo, self.cells[0]) + words.prior(word));
+        candidates.start + largest(&Vec::from_iter(scores)).0
+    }
+
+    /// The share of its pixels that have a colour. Zero for other words.
+    pub fn share_colored(&self, word: Word) -> f32 {
+        colors::NAMES
+            .iter()
+            .position(|name| attribute(name) == Some(word))
+            .map_or(0.0, |bin| self.colors[bin])
+    }
+
+    /// `[FEATURES]`. None of them says which thing it is.
+    pub fn features(&self) -> impl Iterator<Item = f32> {
+        let (middle, sides) = ((self.area.middle() - 0.5) * 5.0, self.area.sides() * 3.0 - 1.0);
+        let place = [
+            middle.x,
+            middle.y,
+            (middle.x * 3.0).tanh(),
+            middle.x.abs() - 1.0,
+            sides.x,
+            sides.y,
+            self.area.size().ln() / 2.0 + 2.0,
+        ];
+        let salience = self.salience();
+        let kinds =
+            self.kinds[..Kind::BOXED].iter().map(move |logit| 2.0 * (logit - salience).exp());
+        let colors = self.colors.iter().map(|share| 4.0 * share.sqrt() - 1.0);
+        place.into_iter().chain([self.presence, salience].map(scaled)).chain(kinds).chain(colors)
+    }
+}

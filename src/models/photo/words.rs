@@ -1,0 +1,84 @@
+//! A vector for each word of the lexicon, and how well a cell of a photo fits one.
+
+use anyhow::Result;
+use burn::prelude::*;
+use glam::Vec4;
+
+use super::tower::{MEANING, PhotoEncoding};
+use crate::input::lexicon::{Kind, Word, spellings};
+use crate::models::layers::{tensor, values};
+use crate::models::weights::{Provenance, Weights};
+
+pub const NAME: &str = "photo-words";
+/// A word's vector, and then how often the training photos use the word.
+const ROW: usize = MEANING + 1;
+const PRIOR_WEIGHT: f32 = 0.5;
+const USES_OF_AN_UNSEEN_WORD: f32 = 0.2;
+const USES_OF_A_COMMON_WORD: f32 = 8.0;
+
+/// `[words, ROW]`
+pub struct Words(Vec<f32>);
+
+pub const PROMPTS: usize = 3;
+
+/// What the text tower is given for a word. The word's vector is the mean of theirs.
+pub fn prompts(word: Word) -> [String; PROMPTS] {
+    let spelling = &spellings()[word];
+    let patterns = match Kind::of(word) {
+        Kind::Color => ["_", "_ shirt", "_ car"],
+        Kind::Weather => ["_", "_ sky", "a photo of a _ sky"],
+        Kind::Activity => ["_", "person _", "a photo of someone _"],
+        Kind::Material | Kind::Quality => ["_", "_ object", "a photo of a _ object"],
+        Kind::Place => ["_", "a photo of a _", "a photo of the _"],
+        _ => ["_", "a photo of a _", "a photo of the small _"],
+    };
+    patterns.map(|pattern| pattern.replace('_', spelling))
+}
+
+impl Words {
+    /// From `[words, MEANING]` and `[words]`.
+    pub fn to_weights(vectors: &[f32], uses: &[f32], provenance: Provenance) -> Weights {
+        let rows = vectors
+            .chunks(MEANING)
+            .zip(uses)
+            .flat_map(|(vector, uses)| vector.iter().chain([uses]));
+        Weights::of_table(NAME, rows.map(|number| number.min(60_000.0)).collect(), ROW, provenance)
+    }
+
+    pub fn load(weights: &Weights) -> Result<Self> {
+        weights.table(NAME, [spellings().len(), ROW]).map(Self)
+    }
+
+    pub fn uses(&self, word: Word) -> f32 {
+        self.0[word * ROW + MEANING]
+    }
+
+    /// What a name gains or loses, as a logit, by how common it is.
+    pub fn prior(&self, word: Word) -> f32 {
+        PRIOR_WEIGHT * ((self.uses(word) + USES_OF_AN_UNSEEN_WORD) / USES_OF_A_COMMON_WORD).ln()
+    }
+
+    /// OWL-ViT's logit that a cell's box holds this.
+    pub fn logit(&self, word: Word, photo: &PhotoEncoding, cell: usize) -> f32 {
+        let row = &photo.rows()[cell * PhotoEncoding::ROW..];
+        let pairs = self.0[word * ROW..][..MEANING].as_chunks().0.iter().zip(row.as_chunks().0);
+        pairs.map(|(&word, &cell)| Vec4::from(word) * Vec4::from(cell)).sum::<Vec4>().element_sum()
+            + row[MEANING]
+    }
+
+    /// `[cells, words of the kind]`
+    pub fn logits(&self, kind: Kind, photo: &PhotoEncoding) -> Vec<f32> {
+        let (words, device) = (kind.words(), Device::flex());
+        let vectors =
+            tensor(self.0[words.start * ROW..words.end * ROW].into(), [words.len(), ROW], &device);
+        let cells = tensor(
+            photo.rows().into(),
+            [photo.rows().len() / PhotoEncoding::ROW, PhotoEncoding::ROW],
+            &device,
+        );
+        values(
+            cells.clone().narrow(1, 0, MEANING).matmul(vectors.narrow(1, 0, MEANING).transpose())
+                + cells.narrow(1, MEANING, 1),
+        )
+    }
+}

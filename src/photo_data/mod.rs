@@ -1,0 +1,106 @@
+//! Annotated photographs, for training and measuring the photo model.
+
+mod coco;
+pub mod encodings;
+mod gqa;
+pub mod questions;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use glam::Vec2;
+
+use crate::input::lexicon::{self, Word};
+use crate::world::area::Area;
+
+/// Where a set has no split of its own, a photo whose id is a multiple of this is held out.
+const HELD_OUT_EVERY: u64 = 4;
+
+#[derive(Clone, Default)]
+pub struct Photo {
+    pub path: PathBuf,
+    pub things: Vec<Thing>,
+    /// The words of which every instance is among `things`. GQA promises that of none.
+    pub complete: Arc<[Word]>,
+    /// Those that also stand in a crowd that has one box.
+    pub crowded: Vec<Word>,
+}
+
+#[derive(Clone)]
+pub struct Thing {
+    /// As annotated, which may be in the plural.
+    pub name: String,
+    /// None if the lexicon lacks it.
+    pub word: Option<Word>,
+    pub area: Area,
+    pub attributes: Vec<Word>,
+    /// "It is `.0` thing number `.1`." Left and right are not listed, as they follow from the boxes.
+    pub relations: Vec<(String, usize)>,
+}
+
+/// One of GQA's own questions.
+pub struct GivenQuestion {
+    pub text: String,
+    pub answer: String,
+    /// Such as "type existRelS".
+    pub kinds: Vec<String>,
+    /// The things that the question, the answer and the full answer name, if the file links them.
+    pub links: Option<[Vec<usize>; 3]>,
+}
+
+pub struct Entry {
+    pub photo: Photo,
+    pub questions: Vec<GivenQuestion>,
+}
+
+impl Thing {
+    /// `bounds` is `[x, y, width, height]` in a photo of `size`.
+    fn new(name: &str, bounds: [f32; 4], size: [f32; 2]) -> Self {
+        let [corner, sides] =
+            [0, 2].map(|start| Vec2::from_slice(&bounds[start..]) / Vec2::from(size));
+        Self {
+            name: name.to_owned(),
+            word: lexicon::thing(name),
+            area: Area { from: corner, to: corner + sides },
+            attributes: Vec::new(),
+            relations: Vec::new(),
+        }
+    }
+
+    pub fn is_plural(&self) -> bool {
+        self.word.is_some_and(|word| lexicon::spellings()[word] != self.name)
+            && !self.name.contains('-')
+    }
+}
+
+impl Photo {
+    pub fn instances(&self, word: Word) -> Vec<usize> {
+        (0..self.things.len()).filter(|&thing| self.things[thing].word == Some(word)).collect()
+    }
+
+    pub fn can_count(&self, word: Word) -> bool {
+        self.complete.contains(&word) && !self.crowded.contains(&word)
+    }
+}
+
+/// One split of the sets in `folder`, or in its `gqa` and `coco` folders.
+pub fn read(folder: &Path, split: &str) -> Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    for folder in [folder.to_owned(), folder.join("gqa"), folder.join("coco")] {
+        entries.extend(gqa::read(&folder, split)?);
+        entries.extend(coco::read(&folder, split)?);
+    }
+    ensure!(
+        !entries.is_empty(),
+        "{} has no {split} photos in GQA's or COCO's format; docs/photos.md lists the files' names",
+        folder.display()
+    );
+    Ok(entries)
+}
+
+/// For a set that has no split of its own.
+fn belongs_to(split: &str, id: &str) -> bool {
+    let number = id.parse().unwrap_or_else(|_| u64::from(crc32fast::hash(id.as_bytes())));
+    split == if number.is_multiple_of(HELD_OUT_EVERY) { "val" } else { "train" }
+}

@@ -1,0 +1,37 @@
+// Serves the photo encoder, which `reasonscope fetch photo` has downloaded, as huggingface.co would.
+
+import { readFileSync, readdirSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { button } from "./harness.js";
+
+const FOLDER = join(process.env.REASONSCOPE_CACHE ?? join(homedir(), ".cache/reasonscope"), "photo-encoder");
+/** As in src/models/photo/checkpoint.rs. */
+const [IMAGE_TOWER_START, FILE_BYTES] = [259_968_132, 611_411_076];
+
+/** model.safetensors, with zeros where the text tower would be. */
+export function checkpoint() {
+  const [front, ...tower] = readdirSync(FOLDER).sort().map((name) => readFileSync(join(FOLDER, name)));
+  return Buffer.concat([front, Buffer.alloc(IMAGE_TOWER_START - front.length), ...tower], FILE_BYTES);
+}
+
+/** For a host's `intercept`. `tamper` may change the reply to the request with a given number, from 1. */
+export function servingEncoder(tamper = () => {}) {
+  let [file, requests] = [undefined, 0];
+  return (request, response) => {
+    if (!request.url.endsWith("/mirror/model.safetensors")) return false;
+    const [start, last] = request.headers.range.match(/\d+/g).map(Number);
+    const reply = { status: 206, body: Buffer.from((file ??= checkpoint()).subarray(start, last + 1)) };
+    tamper(reply, ++requests, response);
+    if (!reply.isHeld) response.writeHead(reply.status).end(reply.body);
+    return true;
+  };
+}
+
+/** Agrees to the download, from the test's own server. */
+export async function fetchEncoder(page) {
+  const details = page.getByTestId("photo-offer").locator("details");
+  if ((await details.getAttribute("open")) === null) await details.locator("summary").click();
+  await page.getByLabel("The encoder’s address").fill(new URL("mirror", page.url()).href);
+  await button(page, "Fetch").click();
+}
