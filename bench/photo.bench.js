@@ -12,6 +12,7 @@ import { beside, quantile, rounded } from "./figures.js";
 import { tower } from "./peer/tower.js";
 
 const BACKENDS = [{ backend: "gpu", provider: "webgpu" }, { backend: "cpu", provider: "wasm" }];
+/** A software adapter takes minutes a photo. With one round, the time includes compiling the shaders. */
 const PHOTO_ROUNDS = Number(process.env.PHOTO_ROUNDS ?? 3);
 const QUESTION_ROUNDS = 8;
 /** Each on a photo, and then a CLEVR question of the same length. */
@@ -60,19 +61,6 @@ describe("photos", () => {
         return new Uint8Array(window.photo.patches().buffer).toBase64();
       };
       writeFileSync(join(folder, "peer/patches.f32"), Buffer.from(await ours.evaluate(attach, backend === "gpu"), "base64"));
-      const peer = await open(test, { query: "peer/index.html", prepare });
-      await peer.evaluate(openPeer, [provider, "patches.f32"]);
-
-      const [pages, laps] = [[ours, peer], [[], []]];
-      for (let round = 0; round <= PHOTO_ROUNDS; round++) {
-        for (const [place, page] of pages.entries()) laps[place].push(await page.evaluate(time, ["photo", "tower"]));
-      }
-      const [got, expected] = await Promise.all(pages.map((page) => page.evaluate(() => window.result.flatMap((part) => [...part]))));
-      const largest = got.reduce((largest, value, index) => Math.max(largest, Math.abs(value - expected[index])), 0);
-      assert.ok(got.length === expected.length && largest < 0.02, `they differ by ${largest}`);
-      const memory = await Promise.all(pages.map((page) => page.evaluate(() => window.counted.peakGpuBytes / 1e6)));
-      console.log(`On the ${backend}, with outputs at most ${largest.toExponential(1)} apart:`);
-      console.table({ "a photo, ms": beside(laps.map((own) => quantile(own.slice(1), 0.5))), "peak GPU memory, MB": beside(memory) });
 
       const asked = [[], []];
       for (const pair of Array(QUESTION_ROUNDS).fill(QUESTIONS).flat()) {
@@ -80,6 +68,23 @@ describe("photos", () => {
       }
       const [photo, clevr] = asked.map((own) => quantile(own, 0.5));
       console.table({ "a later question, ms": { photo: rounded(photo), "mac-caps": rounded(clevr), ratio: rounded(photo / clevr) } });
+
+      const peer = await open(test, { query: "peer/index.html", prepare });
+      await peer.evaluate(openPeer, [provider, "patches.f32"]);
+
+      const [pages, laps] = [[ours, peer], [[], []]];
+      for (let round = 0; round < PHOTO_ROUNDS; round++) {
+        for (const [place, page] of pages.entries()) {
+          laps[place].push(await page.evaluate(time, ["photo", "tower"]));
+          console.log(`${["Ours", "The peer"][place]} took ${rounded(laps[place][round])} ms`);
+        }
+      }
+      const [got, expected] = await Promise.all(pages.map((page) => page.evaluate(() => window.result.flatMap((part) => [...part]))));
+      const largest = got.reduce((largest, value, index) => Math.max(largest, Math.abs(value - expected[index])), 0);
+      assert.ok(got.length === expected.length && largest < 0.02, `they differ by ${largest}`);
+      const memory = await Promise.all(pages.map((page) => page.evaluate(() => window.counted.peakGpuBytes / 1e6)));
+      console.log(`On the ${backend}, with outputs at most ${largest.toExponential(1)} apart:`);
+      console.table({ "a photo, ms": beside(laps.map((own) => Math.min(...own))), ...(backend === "gpu" && { "peak GPU memory, MB": beside(memory) }) });
     });
   }
 });

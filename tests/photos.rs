@@ -29,12 +29,12 @@ fn shipped(name: &str) -> Vec<Vec<f32>> {
     table(&std::fs::read(format!("{ROOT}/weights/{name}.safetensors")).unwrap())
 }
 
-/// From transformers' `OwlViTForObjectDetection`, given coffee.jpg and "a photo of a …": the word,
-/// its best cell, the logit there, and that cell's box.
+/// From transformers' `OwlViTForObjectDetection`, given coffee.jpg and a word's three prompts: the
+/// word, its best cell, the mean logit there, and that cell's box.
 const TRANSFORMERS: [(&str, usize, f32, [f32; 4]); 3] = [
-    ("cup", 301, -0.863, [0.4968, 0.3399, 0.4034, 0.5299]),
-    ("spoon", 303, -0.37, [0.6128, 0.4882, 0.2136, 0.6451]),
-    ("saucer", 472, 0.872, [0.4676, 0.5836, 0.6677, 0.7905]),
+    ("cup", 301, -1.425, [0.4968, 0.3399, 0.4034, 0.5299]),
+    ("spoon", 303, -0.932, [0.6128, 0.4882, 0.2136, 0.6451]),
+    ("saucer", 472, 0.523, [0.4676, 0.5836, 0.6677, 0.7905]),
 ];
 
 #[test]

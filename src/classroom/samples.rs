@@ -30,9 +30,9 @@ pub static SAMPLES: [Sample; 3] = [
         credit: "Photo by Stefan van der Walt, CC0.",
         questions: [
             "What animal is this?",
-            "What color is the cat?",
+            "How many cats are there?",
             "Is this a dog or a cat?",
-            "the nose",
+            "the cat",
         ],
     },
     Sample {
