@@ -21,6 +21,9 @@ function nextRelease(test) {
   return folder;
 }
 
+/** The photo encoder has a cache of its own, which outlives releases. */
+const releases = (page) => page.evaluate(async () => (await caches.keys()).filter((name) => name.startsWith("reasonscope ")));
+
 describe("offline", () => {
   const host = {};
   const open = site({ host });
@@ -52,12 +55,12 @@ describe("offline", () => {
   it("shows a new release at the next visit, and then keeps that one alone, with the same models", async (test) => {
     const page = await open(test, { device, query: "?model=mac" });
     await status(page, "with MAC.");
-    const [old] = await page.evaluate(() => caches.keys());
+    const [old] = await releases(page);
     host.folder = nextRelease(test);
     await page.goto(new URL("./", page.url()).href);
     assert.equal(await page.title(), "Next Reasonscope");
     while (await page.evaluate((name) => caches.has(name), old)) await page.waitForTimeout(100);
-    assert.equal((await page.evaluate(() => caches.keys())).length, 1);
+    assert.equal((await releases(page)).length, 1);
 
     host.isDown = true;
     await page.goto(new URL("?model=mac", page.url()).href);
