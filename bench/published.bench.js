@@ -35,7 +35,8 @@ for (const [size, load] of Object.entries(SIZES)) {
         await attachProbe(ours, MODEL, backend);
         await handOverInputs(ours, folder, { pixels: [224, 224], cells: 196 });
         const peer = await open(test, { query: `peer/index.html?provider=${provider}`, prepare });
-        await peer.waitForFunction(() => window.answeredAt, null, { polling: 500, timeout: 0 });
+        const failure = peer.waitForEvent("pageerror", { timeout: 0 }).then((error) => Promise.reject(error));
+        await Promise.race([peer.waitForFunction(() => window.answeredAt, null, { polling: 500, timeout: 0 }), failure]);
 
         // This also lets the peer compile its shaders for every length of question.
         const largest = await assertAgreement([ours, peer]);

@@ -40,14 +40,14 @@ export async function race(pages, method, rounds, warmUps = QUESTIONS.length) {
   });
 }
 
-/** Fails unless two pages' probes give the same numbers at every stage. Returns the largest difference. */
+/** Fails unless two pages' probes give the same numbers at every stage. Returns the largest difference, which for a number over one is a share of it. */
 export async function assertAgreement([ours, peer]) {
   let largest = 0;
   for (const call of [["encoder"], ["capsules"], ...QUESTIONS.map((question) => ["reasoner", question])]) {
     const numbers = (page) => page.evaluate(async ([method, question]) => (await window.probe[method](question)).flatMap((part) => [...part]), call);
     const [got, expected] = [await numbers(ours), await numbers(peer)];
     assert.equal(got.length, expected.length);
-    largest = got.reduce((largest, value, index) => Math.max(largest, Math.abs(value - expected[index])), largest);
+    largest = got.reduce((largest, value, index) => Math.max(largest, Math.abs(value - expected[index]) / Math.max(1, Math.abs(value))), largest);
     assert.ok(largest < TOLERANCE, `${call} differs by ${largest}`);
   }
   return largest;

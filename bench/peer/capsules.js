@@ -19,7 +19,8 @@ export function route(graph, layer, stem, cells, types) {
   const meanOfTypes = (value) => graph.op("ReduceMean", [value], { axes: [1] });
 
   const [poses, logits] = graph.split(Transpose(graph.linear(`${layer}.primary`, stem)), 0, [types * POSE, types]);
-  const presence = graph.reshape(Sigmoid(logits), [types, 1, 1, cells]);
+  // Its own Sigmoid is off by up to 1e-7, and routing divides by sums of presences that can be as small as that.
+  const presence = graph.reshape(graph.op("Reciprocal", [Add(graph.op("Exp", [graph.op("Neg", [logits])]), 1)]), [types, 1, 1, cells]);
   const products = MatMul(weight("vote_transforms", [types, types * 4, 4]), graph.reshape(poses, [types, 4, 4 * cells]));
   const votes = graph.reshape(products, [types, types, POSE, cells]);
 

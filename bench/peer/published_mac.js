@@ -45,6 +45,9 @@ export function publishedMac(file) {
   const [count, channels] = [grid[0] * grid[1], types * CAPSULE];
   const softmax = (rows) => graph.op("Softmax", [rows]);
   const join = (parts, axis = 1) => graph.op("Concat", parts, { axis });
+  // On WebGPU, one of its shaders cannot write a buffer for each of twelve steps.
+  const rowsOf = (all) => (steps > 8 ? graph.split(all, 0, [steps / 2, steps / 2]) : [all])
+    .flatMap((part, _, parts) => graph.split(part, 0, Array(steps / parts.length).fill(1)));
 
   const cells = scaled(graph, graph.input("cells", [count, channels]), Math.sqrt(channels));
   const { states, summary } = lstm(graph, graph.op("Gather", [graph.weight("question.embedding"), graph.input("tokens", ["words"], INT32)]), hidden);
@@ -57,7 +60,7 @@ export function publishedMac(file) {
   const byType = graph.op("Transpose", [graph.reshape(cells, [count, types, CAPSULE])], { perm: [1, 0, 2] });
   const parts = graph.reshape(MatMul(byType, graph.reshape(graph.weight("read.from_cell.weight"), [types, CAPSULE, read])), [types, -1]);
   const [ofProduct, ofKey] = graph.split(graph.weight("read.first.weight"), 0, [read, read]);
-  const perStep = [controls, Mul(masks, types)].map((all) => graph.split(all, 0, Array(steps).fill(1)));
+  const perStep = [controls, Mul(masks, types)].map(rowsOf);
   let memory = graph.weight("first_memory");
   const maps = list(steps, (step) => {
     const [control, mask] = perStep.map((all) => all[step]);

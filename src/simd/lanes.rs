@@ -11,15 +11,33 @@ pub type Lanes = wide::f32x4;
 
 pub const LANES: usize = size_of::<Lanes>() / size_of::<f32>();
 
+/// The first of `numbers`, with zeros after them if they are too few.
+#[inline(always)]
+pub fn load(numbers: &[f32]) -> Lanes {
+    Lanes::from_array(numbers.first_chunk().copied().unwrap_or_else(|| padded(numbers)))
+}
+
+#[cold]
+fn padded(numbers: &[f32]) -> [f32; LANES] {
+    std::array::from_fn(|lane| numbers.get(lane).copied().unwrap_or(0.0))
+}
+
+/// As many lanes as there is room for.
+#[inline(always)]
+pub fn store(lanes: Lanes, room: &mut [f32]) {
+    match room.first_chunk_mut() {
+        Some(whole) => *whole = lanes.to_array(),
+        None => room.copy_from_slice(&lanes.to_array()[..room.len()]),
+    }
+}
+
 /// Replaces each number by a function of it.
 #[inline]
 pub fn apply(numbers: &mut [f32], function: impl Fn(Lanes) -> Lanes) {
     let (whole, rest) = numbers.as_chunks_mut::<LANES>();
     whole.iter_mut().for_each(|lanes| *lanes = function(Lanes::from_array(*lanes)).to_array());
     if !rest.is_empty() {
-        let mut padded = [0.0; LANES];
-        padded[..rest.len()].copy_from_slice(rest);
-        rest.copy_from_slice(&function(Lanes::from_array(padded)).to_array()[..rest.len()]);
+        store(function(load(rest)), rest);
     }
 }
 

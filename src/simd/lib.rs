@@ -9,6 +9,7 @@ mod lanes;
 pub mod lstm;
 pub mod matrix;
 pub mod operation;
+mod panels;
 pub mod routing;
 pub mod vector;
 pub mod windows;

@@ -1,6 +1,8 @@
 //! Matrix products on borrowed numbers.
 
-use crate::vector::add_scaled;
+use crate::lanes::{LANES, Lanes};
+use crate::panels::Panels;
+use crate::vector::{add_scaled, dot};
 
 /// A view of numbers as a matrix. It never reaches past them.
 #[derive(Clone, Copy)]
@@ -43,13 +45,25 @@ impl<'a> Matrix<'a> {
         if rows * columns * depth == 0 {
             return;
         }
-        // For one row, the library has no vectorised loop in wasm.
-        if rows == 1 && self.strides[1] == 1 && right.strides[1] == 1 {
-            if !adds {
-                output.fill(0.0);
+        if self.strides[1] == 1 && right.strides[1] == 1 {
+            // For one row, the library has no vectorised loop in wasm.
+            if rows == 1 {
+                if !adds {
+                    output.fill(0.0);
+                }
+                return add_rows(&self.numbers[..depth], right, output);
             }
-            let terms = self.numbers[..depth].iter().zip(right.numbers.chunks(right.strides[0]));
-            return terms.for_each(|(factor, row)| add_scaled(output, *factor, row));
+            // Its other loops need more registers than a browser has, and run at half this speed.
+            if cfg!(target_arch = "wasm32") && columns == 1 && right.strides[0] == 1 {
+                for (sum, row) in output.iter_mut().zip(self.numbers.chunks(self.strides[0])) {
+                    *sum =
+                        dot(&row[..depth], &right.numbers[..depth]) + if adds { *sum } else { 0.0 };
+                }
+                return;
+            } else if cfg!(target_arch = "wasm32") {
+                let panels = Panels::new(right.numbers, right.shape, right.strides[0]);
+                return panels.multiply(self.numbers, self.strides[0], output, adds);
+            }
         }
         let [left_strides, right_strides] = [self, right].map(|it| it.strides.map(|s| s as isize));
         // SAFETY: both views lie within their numbers, and `output` has just been checked.
@@ -77,4 +91,24 @@ impl<'a> Matrix<'a> {
             );
         }
     }
+}
+
+/// `sum += Σ factor × row`, with four rows to each pass over `sum`.
+fn add_rows(factors: &[f32], matrix: Matrix, sum: &mut [f32]) {
+    let (fours, rest) = factors.as_chunks::<4>();
+    let row = |index: usize| &matrix.numbers[index * matrix.strides[0]..][..matrix.shape[1]];
+    for (first, factors) in (0..).step_by(4).zip(fours) {
+        let (whole, tail) = sum.as_chunks_mut::<LANES>();
+        let rows = [0, 1, 2, 3].map(|offset| row(first + offset).as_chunks::<LANES>());
+        let [w, x, y, z] = rows.map(|(chunks, _)| &chunks[..whole.len()]);
+        let [a, b, c, d] = factors.map(Lanes::splat);
+        for at in 0..whole.len() {
+            let [sum, w, x, y, z] = [whole[at], w[at], x[at], y[at], z[at]].map(Lanes::from_array);
+            whole[at] = (sum + a * w + b * x + c * y + d * z).to_array();
+        }
+        if !tail.is_empty() {
+            factors.iter().zip(rows).for_each(|(factor, (_, own))| add_scaled(tail, *factor, own));
+        }
+    }
+    (4 * fours.len()..).zip(rest).for_each(|(index, factor)| add_scaled(sum, *factor, row(index)));
 }

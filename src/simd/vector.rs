@@ -26,8 +26,20 @@ pub fn scale_rows(rows: &mut [f32], factors: &[f32]) {
     }
 }
 
+/// Scales each of `rows` to length one. `floor` is added to its squared length first.
+pub fn normalize_rows(rows: &mut [f32], width: usize, floor: f32) {
+    for row in rows.chunks_mut(width) {
+        let factor = 1.0 / (dot(row, row) + floor).sqrt();
+        row.iter_mut().for_each(|number| *number *= factor);
+    }
+}
+
 pub fn elu(numbers: &mut [f32]) {
     apply(numbers, lanes::elu);
+}
+
+pub fn relu(numbers: &mut [f32]) {
+    apply(numbers, |x| x.fast_max(Lanes::ZERO));
 }
 
 pub fn sigmoid(numbers: &mut [f32]) {

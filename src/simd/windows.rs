@@ -23,6 +23,11 @@ pub struct Windows {
 }
 
 impl Windows {
+    /// As PyTorch pads a convolution to keep its input's size.
+    pub fn zero_padded(input: Extent, channels: usize, [size, stride]: [usize; 2]) -> Self {
+        Self { input, channels, size, stride, padding: size / 2, repeats_border: false }
+    }
+
     pub fn output(self) -> Extent {
         self.input.strided(self.stride)
     }
@@ -73,28 +78,37 @@ impl Windows {
         pooled
     }
 
-    pub(crate) fn gather_some(self, map: &[f32], cells: Range<usize>, windows: &mut Vec<f32>) {
+    /// The cell at a row and column of the padded map. None where that is zeros.
+    pub(crate) fn cell(self, map: &[f32], [row, column]: [usize; 2]) -> Option<&[f32]> {
+        let Extent { rows, columns } = self.input;
+        let cell = self.unpadded(row, rows)? * columns + self.unpadded(column, columns)?;
+        Some(&map[cell * self.channels..][..self.channels])
+    }
+
+    fn unpadded(self, place: usize, limit: usize) -> Option<usize> {
+        match self.repeats_border {
+            true => Some(place.saturating_sub(self.padding).min(limit - 1)),
+            false => place.checked_sub(self.padding).filter(|&place| place < limit),
+        }
+    }
+
+    fn gather_some(self, map: &[f32], cells: Range<usize>, windows: &mut Vec<f32>) {
         let Self { input: Extent { rows, columns }, channels, size, stride, padding, .. } = self;
-        let source = |padded: usize, limit: usize| match self.repeats_border {
-            true => Some(padded.saturating_sub(padding).min(limit - 1)),
-            false => padded.checked_sub(padding).filter(|&place| place < limit),
-        };
-        let run =
-            |row, column, count| &map[(row * columns + column) * channels..][..count * channels];
         windows.clear();
         windows.reserve(cells.len() * self.width());
         let across = self.output().columns;
         for cell in cells {
             let (top, left) = (cell / across * stride, cell % across * stride);
             let is_inside = left >= padding && left + size <= columns + padding;
-            for row in (top..top + size).map(|padded| source(padded, rows)) {
-                if let Some(row) = row.filter(|_| is_inside) {
-                    windows.extend_from_slice(run(row, left - padding, size));
+            for row in top..top + size {
+                if let Some(row) = self.unpadded(row, rows).filter(|_| is_inside) {
+                    let first = row * columns + left - padding;
+                    windows.extend_from_slice(&map[first * channels..][..size * channels]);
                     continue;
                 }
-                for column in (left..left + size).map(|padded| source(padded, columns)) {
-                    match row.zip(column) {
-                        Some((row, column)) => windows.extend_from_slice(run(row, column, 1)),
+                for column in left..left + size {
+                    match self.cell(map, [row, column]) {
+                        Some(cell) => windows.extend_from_slice(cell),
                         None => windows.resize(windows.len() + channels, 0.0),
                     }
                 }

@@ -3,6 +3,7 @@
 use burn::nn::Linear;
 use burn::prelude::*;
 
+use crate::nn::dense::Dense;
 use crate::nn::layers::{Initializer, tanh, unit_rms};
 use crate::nn::question::EncodedQuestions;
 use crate::stepwise::config::Config;
@@ -45,15 +46,15 @@ impl ControlUnit {
     /// No step's control depends on another's, so all are worked out at once.
     pub fn forward(&self, questions: &EncodedQuestions) -> Plan {
         let [count, context] = questions.summary.dims();
-        let intents = self.per_step.forward(tanh(self.shared.forward(questions.summary.clone())));
+        let intents = self.per_step.apply(tanh(self.shared.apply(questions.summary.clone())));
         let intents = intents.reshape([count as isize, -1, context as isize]);
         let word_attention = questions.attend(intents.clone());
         let words = Tensor::cat(vec![questions.embeddings.clone(), questions.states.clone()], 2);
         let attended = word_attention.clone().matmul(words);
         Plan {
             word_attention,
-            controls: unit_rms(self.control.forward(attended.clone())),
-            gate_logits: self.gates.forward(Tensor::cat(vec![attended, intents], 2)),
+            controls: unit_rms(self.control.apply(attended.clone())),
+            gate_logits: self.gates.apply(Tensor::cat(vec![attended, intents], 2)),
         }
     }
 }

@@ -14,6 +14,7 @@ use reasonscope_core::input::vocabulary::Token;
 
 use super::control::{ACTS, ControlUnit, Plan, SUPERLATIVE};
 use super::read::ReadUnit;
+use crate::nn::dense::Dense;
 use crate::nn::layers::{Initializer, elu, unit_rms};
 use crate::nn::masking::masked;
 use crate::nn::question::QuestionEncoder;
@@ -126,7 +127,7 @@ impl Mac {
                     attention.clone().unsqueeze_dim::<4>(2).matmul(cues).squeeze_dim(2)
                 }),
             );
-            let written = self.write.forward(Tensor::cat(retrieved, 2));
+            let written = self.write.apply(Tensor::cat(retrieved, 2));
             memory = mix(memory, unit_rms(written), acts);
 
             history.rotate_right(1);
@@ -151,13 +152,13 @@ impl OutputUnit {
     /// The product lets the question pick an attribute out of the memory. The square tells whether
     /// the objects that were averaged into the memory agree in it.
     fn forward(&self, memory: Tensor<3>, summary: Tensor<3>, counts: Vec<Tensor<3>>) -> Tensor<3> {
-        let question = self.question.forward(summary);
+        let question = self.question.apply(summary);
         let product = memory.clone() * question.clone();
         let square = memory.clone() * product.clone();
         let code = count_code(counts[counts.len() - 1].clone());
         let inputs =
             Tensor::cat([vec![memory, question, product, square, code], counts].concat(), 2);
-        self.scores.forward(elu(self.classifier.forward(inputs)))
+        self.scores.apply(elu(self.classifier.apply(inputs)))
     }
 }
 

@@ -5,6 +5,7 @@
 use burn::nn::Linear;
 use burn::prelude::*;
 
+use crate::nn::dense::{Dense, product, product_by_type};
 use crate::nn::layers::{Initializer, elu};
 use crate::nn::masking::capsule_mask;
 use crate::stepwise::cells::Cells;
@@ -48,7 +49,7 @@ impl ReadUnit {
     pub fn capsule_mask(&self, controls: Tensor<3>, config: &Config) -> Tensor<3> {
         match &self.mask[..] {
             [first, second] => {
-                capsule_mask(second.forward(first.forward(controls)), config.has_hard_mask())
+                capsule_mask(second.apply(first.apply(controls)), config.has_hard_mask())
             }
             _ => controls.narrow(2, 0, 1).ones_like(),
         }
@@ -58,10 +59,9 @@ impl ReadUnit {
     /// words, so it is done once per image.
     pub fn project(&self, cells: &Cells, types: usize) -> Projected {
         let ([images, count, channels], width) = (cells.dims(), self.cell.weight.dims()[1]);
-        let by_type = cells.features.clone().reshape([images * count, types, channels / types]);
-        let weights =
-            self.cell.weight.val().narrow(0, 0, channels).reshape([types, channels / types, width]);
-        let projected = by_type.swap_dims(0, 1).matmul(weights) * types as f32;
+        let weights = self.cell.weight.val().narrow(0, 0, channels);
+        let projected = product_by_type(cells.features.clone().flatten(0, 1), weights, types);
+        let projected = projected * types as f32;
         Projected(projected.reshape([types, images, count * width]).swap_dims(0, 1))
     }
 
@@ -73,9 +73,9 @@ impl ReadUnit {
         cues: Option<Tensor<4>>,
     ) -> Tensor<4> {
         let ([images, questions, _], [inputs, width]) = (mask.dims(), self.cell.weight.dims());
-        let bias = self.cell.bias.as_ref().expect("our layers all have a bias").val();
         let shape = [images, questions, projected.dims()[2] / width, width];
-        let cells = mask.matmul(projected.clone()).reshape(shape) + bias.unsqueeze();
+        let cells =
+            product(mask, projected.clone()).reshape(shape) + self.cell.bias_row().unsqueeze();
         let Some(cues) = cues else { return cells };
         let weights = self.cell.weight.val().slice(inputs - cues.dims()[3]..);
         cells + cues.flatten::<2>(0, 2).matmul(weights).reshape(shape)
@@ -89,11 +89,27 @@ impl ReadUnit {
         memory: Tensor<3>,
         control: Tensor<3>,
     ) -> Tensor<3> {
-        let recalled = cells.clone() * self.memory.forward(memory).unsqueeze_dim(2);
         let history = Tensor::stack::<4>(history.into(), 3) * HISTORY_SCALE;
-        let combined = self.combine.forward(Tensor::cat(vec![recalled, cells, history], 3));
-        let interaction = self.interact.forward(elu(combined));
+        let combined = self.combined(cells, self.memory.apply(memory), history);
+        let interaction = self.interact.apply(elu(combined));
         let controlled = elu(interaction * control.unsqueeze_dim(2));
-        self.score.forward(controlled).squeeze_dim(3) * LOGIT_SCALE
+        self.score.apply(controlled).squeeze_dim(3) * LOGIT_SCALE
+    }
+
+    /// `combine` of `[cells ⊙ memory; cells; history]`.
+    fn combined(&self, cells: Tensor<4>, memory: Tensor<3>, history: Tensor<4>) -> Tensor<4> {
+        let [images, questions, _, width] = cells.dims();
+        if images * questions > 1 {
+            let recalled = cells.clone() * memory.unsqueeze_dim(2);
+            return self.combine.apply(Tensor::cat(vec![recalled, cells, history], 3));
+        }
+        // For one question, folding the memory into the matrix halves the work.
+        let weight = self.combine.weight.val().unsqueeze::<3>();
+        let rows = |first, count| weight.clone().narrow(1, first, count);
+        let folded = rows(0, width) * memory.swap_dims(1, 2) + rows(width, width);
+        let of_history = rows(2 * width, history.dims()[3]);
+        let sums =
+            product(cells.squeeze_dim(0), folded) + product(history.squeeze_dim(0), of_history);
+        (sums + self.combine.bias_row().unsqueeze()).unsqueeze()
     }
 }

@@ -1,14 +1,61 @@
-//! Convolutions on maps that are stored cell by cell, whose border repeats.
+//! Convolutions on maps that are stored cell by cell.
+
+use std::sync::OnceLock;
 
 use burn::nn::Linear;
 use burn::prelude::*;
 use reasonscope_core::extent::Window;
 use reasonscope_simd::windows::Windows;
-use reasonscope_simd::winograd::{TWO_BY_TWO, Winograd};
+use reasonscope_simd::winograd::{Tiling, Winograd};
 
+use super::dense::Dense;
 use super::fused::operation::{computed, is_inference};
 use super::layers::indices;
 
+/// One layer's convolution on the CPU, without gradients. For a 3 × 3 layer it keeps the kernel as
+/// Winograd's method transforms it. That is up to four times the weights' memory, so it is made on first use.
+#[derive(Default)]
+pub struct CpuConvolution(OnceLock<Winograd>);
+
+impl CpuConvolution {
+    /// The weight is `[size² × inputs, outputs]`, and the bias `[1, outputs]`.
+    pub fn forward(
+        &self,
+        tiling: Tiling,
+        windows: Windows,
+        [map, weight, bias]: [Tensor<2>; 3],
+    ) -> Tensor<2> {
+        let shape = [windows.output().cells(), bias.dims()[1]];
+        computed([map, weight, bias], shape, |[map, weight, bias]| {
+            match (windows.size, windows.stride) {
+                (3, 1) => self
+                    .0
+                    .get_or_init(|| Winograd::new(tiling, weight, bias.len()))
+                    .convolve(windows, map, bias),
+                _ => windows.convolve(map, weight, bias),
+            }
+        })
+    }
+
+    pub fn of_layer(&self, layer: &Linear, windows: Windows, map: Tensor<2>) -> Tensor<2> {
+        self.forward(Tiling::TwoByTwo, windows, [map, layer.weight.val(), layer.bias_row()])
+    }
+}
+
+/// A copy starts afresh, since its layer may be given other weights.
+impl Clone for CpuConvolution {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl std::fmt::Debug for CpuConvolution {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("CpuConvolution")
+    }
+}
+
+/// Windows over a map whose border repeats.
 pub trait Convolve {
     /// `[input cells, channels]` -> `[output cells, size² × channels]`
     fn gather(self, map: Tensor<2>) -> Tensor<2>;
@@ -33,14 +80,7 @@ impl Convolve for Window {
         if !is_inference(&map.device()) {
             return layer.forward(self.gather(map));
         }
-        let bias = layer.bias.as_ref().expect("our layers all have a bias").val().unsqueeze();
-        let (windows, shape) = (windows(self, &map), [self.output().cells(), bias.dims()[1]]);
-        computed([map, layer.weight.val(), bias], shape, |[map, weight, bias]| {
-            match (self.size, self.stride) {
-                (3, 1) => Winograd::new(&TWO_BY_TWO, weight).convolve(windows, map, bias),
-                _ => windows.convolve(map, weight, bias),
-            }
-        })
+        CpuConvolution::default().of_layer(layer, windows(self, &map), map)
     }
 }
 

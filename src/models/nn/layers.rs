@@ -3,7 +3,7 @@
 use burn::module::{Param, ParamId};
 use burn::nn::Linear;
 use burn::prelude::*;
-use burn::tensor::activation::{relu, sigmoid};
+use burn::tensor::activation::{self, sigmoid};
 use reasonscope_core::random::Random;
 pub use reasonscope_gpu::header::values;
 use reasonscope_simd::vector;
@@ -93,6 +93,10 @@ pub fn tanh<const D: usize>(x: Tensor<D>) -> Tensor<D> {
     sigmoid(x * 2.0) * 2.0 - 1.0
 }
 
+pub fn relu<const D: usize>(x: Tensor<D>) -> Tensor<D> {
+    if is_inference(&x.device()) { in_one_pass(x, vector::relu) } else { activation::relu(x) }
+}
+
 /// burn's own ELU takes `exp` of positive inputs too, and its gradient is NaN once that overflows.
 pub fn elu<const D: usize>(x: Tensor<D>) -> Tensor<D> {
     if is_inference(&x.device()) {
@@ -102,8 +106,8 @@ pub fn elu<const D: usize>(x: Tensor<D>) -> Tensor<D> {
     (x - positive.clone()).exp() - 1.0 + positive
 }
 
-/// For inference. burn's `exp` takes one number at a time.
-pub fn in_one_pass<const D: usize>(x: Tensor<D>, function: fn(&mut [f32])) -> Tensor<D> {
+/// For inference. burn's activation functions take one number at a time.
+pub fn in_one_pass<const D: usize>(x: Tensor<D>, function: impl FnOnce(&mut [f32])) -> Tensor<D> {
     let (shape, mut numbers) = (x.dims(), values(x));
     function(&mut numbers);
     tensor(numbers, shape, &Device::flex())
@@ -111,7 +115,12 @@ pub fn in_one_pass<const D: usize>(x: Tensor<D>, function: fn(&mut [f32])) -> Te
 
 /// Scales the last dimension to length one.
 pub fn unit<const D: usize>(x: Tensor<D>) -> Tensor<D> {
-    x.clone() / (x.square().sum_dim(D - 1) + 1e-6).sqrt()
+    const FLOOR: f32 = 1e-6;
+    let width = x.dims()[D - 1];
+    if is_inference(&x.device()) {
+        return in_one_pass(x, |rows| vector::normalize_rows(rows, width, FLOOR));
+    }
+    x.clone() / (x.square().sum_dim(D - 1) + FLOOR).sqrt()
 }
 
 /// Scales the last dimension to a root mean square of one.

@@ -10,6 +10,7 @@ use burn::tensor::activation::sigmoid;
 use reasonscope_core::input::vocabulary::Token;
 use reasonscope_simd::lstm::Recurrence;
 
+use super::dense::Dense;
 use super::fused::operation::{Fused, is_cpu};
 use super::layers::{Initializer, indices, tanh};
 
@@ -63,7 +64,7 @@ impl Lstm {
         // A word's part of the gates depends on nothing else, so each token's is worked out once.
         let known = Vec::from_iter(BTreeSet::from_iter(tokens.iter().copied()));
         let from_token =
-            self.from_word.forward(embeddings.select(0, indices(known.clone(), &device)));
+            self.from_word.apply(embeddings.select(0, indices(known.clone(), &device)));
         let rows = tokens.iter().map(|token| known.partition_point(|other| other < token));
         match is_cpu(&device) {
             true => self.recur_fused(from_token, rows.collect(), &packing.active),

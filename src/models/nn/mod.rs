@@ -3,6 +3,7 @@
 pub mod blocks;
 pub mod capsules;
 pub mod convolution;
+pub mod dense;
 pub mod forcing;
 pub mod fused;
 pub mod layers;

@@ -7,10 +7,13 @@ use burn::nn::Linear;
 use burn::prelude::*;
 use reasonscope_core::extent::Extent;
 use reasonscope_simd::capsules::CAPSULE;
+use reasonscope_simd::windows::Windows;
 
 use super::config::{Config, StemLayer};
 use crate::nn::capsules::model::Capsules;
+use crate::nn::convolution::CpuConvolution;
 use crate::nn::fused::activation::elu;
+use crate::nn::fused::operation::is_inference;
 use crate::nn::layers::{Initializer, indices, tensor};
 use crate::stepwise::vision::StemOutput;
 
@@ -36,6 +39,8 @@ pub struct Layer {
     pub position: Option<Param<Tensor<2>>>,
     #[module(skip)]
     pub shape: StemLayer,
+    #[module(skip)]
+    on_cpu: CpuConvolution,
 }
 
 impl Stem {
@@ -50,6 +55,7 @@ impl Stem {
                 convolution: init.linear(taps, shape.width, 1.3),
                 position: shape.reads_position.then(|| init.noise([POSITION, shape.width], 0.15)),
                 shape,
+                on_cpu: CpuConvolution::default(),
             }
         });
         Self {
@@ -95,8 +101,14 @@ impl Layer {
     /// `[images × N, inputs]` -> `[images × N, width]`
     pub fn forward(&self, map: Tensor<2>, extent: Extent) -> Tensor<2> {
         let images = map.dims()[0] / extent.cells();
-        let windows = if self.shape.window == 1 { map } else { windows(map, extent) };
-        let mut map = self.convolution.forward(windows);
+        let mut map = match self.shape.window {
+            size if images == 1 && is_inference(&map.device()) => {
+                let windows = Windows::zero_padded(extent, map.dims()[1], [size, 1]);
+                self.on_cpu.of_layer(&self.convolution, windows, map)
+            }
+            1 => self.convolution.forward(map),
+            _ => self.convolution.forward(windows(map, extent)),
+        };
         if let Some(from_position) = self.of_position(extent) {
             map = map + from_position.repeat_dim(0, images);
         }

@@ -6,6 +6,7 @@ use burn::prelude::*;
 use burn::tensor::activation::sigmoid;
 
 use super::cues::Cues;
+use crate::nn::dense::product;
 use crate::nn::forcing::Forced;
 use crate::nn::layers::tensor;
 use crate::nn::selection::SELECTION_FLOOR;
@@ -70,6 +71,6 @@ impl Cells {
 
     /// `[I, Q, D]`: the mean of the selected cells.
     pub fn pool(&self, selection: &Selection) -> Tensor<3> {
-        selection.attention.clone().matmul(self.features.clone())
+        product(selection.attention.clone(), self.features.clone())
     }
 }

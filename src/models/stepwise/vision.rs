@@ -7,6 +7,7 @@ use reasonscope_core::extent::Window;
 use super::config::Config;
 use crate::nn::capsules::model::{Capsules, VOTE_DEVIATION};
 use crate::nn::convolution::Convolve;
+use crate::nn::dense::Dense;
 use crate::nn::layers::{Initializer, elu, values};
 
 #[derive(Module, Debug)]
@@ -49,7 +50,7 @@ impl Vision {
     #[cfg(feature = "train")]
     pub fn forward(&self, grids: Tensor<3>) -> Tensor<3> {
         let ([images, cells, _], map) = (grids.dims(), self.convolve(grids));
-        let map = self.capsules.iter().fold(map, |map, it| it.route(it.primary.forward(map)).0);
+        let map = self.capsules.iter().fold(map, |map, it| it.route(it.primary.apply(map)).0);
         map.reshape([images as isize, cells as isize, -1])
     }
 
@@ -66,7 +67,7 @@ impl Vision {
                 let windows = map.split(cells, 0).into_iter().map(|grid| self.window.gather(grid));
                 map = Tensor::cat(windows.collect(), 0);
             }
-            map = elu(layer.forward(map));
+            map = elu(layer.apply(map));
         }
         map
     }
@@ -76,7 +77,7 @@ impl StemOutput {
     /// From the stem's last layer.
     pub fn new(map: Tensor<2>, capsules: Option<&Capsules>) -> Self {
         let (cells, routing) = match capsules {
-            Some(capsules) => capsules.route_and_record(capsules.primary.forward(map)),
+            Some(capsules) => capsules.route_and_record(capsules.primary.apply(map)),
             None => (values(map), Vec::new()),
         };
         Self { cells, routing }

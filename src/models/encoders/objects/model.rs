@@ -8,7 +8,7 @@
 use anyhow::Result;
 use burn::nn::Linear;
 use burn::prelude::*;
-use burn::tensor::activation::{relu, sigmoid, softmax};
+use burn::tensor::activation::{sigmoid, softmax};
 use burn::tensor::module::{avg_pool2d, max_pool2d};
 use burn::tensor::ops::{AvgPoolOptions, MaxPoolOptions};
 use reasonscope_core::extent::{Extent, Window};
@@ -18,8 +18,9 @@ use reasonscope_simd::vector;
 use super::grid;
 use super::grid::{Encoding, GRID, MASK, PIXELS};
 use crate::nn::convolution::Convolve;
+use crate::nn::dense::Dense;
 use crate::nn::fused::operation::is_inference;
-use crate::nn::layers::{Initializer, in_one_pass, tensor, values};
+use crate::nn::layers::{Initializer, in_one_pass, relu, tensor, values};
 use crate::weights::Weights;
 
 pub const NAME: &str = "encoder";
@@ -129,19 +130,19 @@ impl ObjectNetwork {
         let code = tensor(position_code(), [FINE.cells(), POSITION_CODE], &pixels.device());
         let stem = self.stem.iter().zip(STEM_WINDOWS);
         let mut map = stem.fold(pixels, |map, (layer, window)| relu(window.convolve(layer, map)));
-        map = map + self.position.forward(code.clone());
+        map = map + self.position.apply(code.clone());
         for block in &self.blocks {
             let spread = relu(BLOCK_WINDOW.convolve(&block.spread, map.clone()));
-            map = map + block.mix.forward(spread);
+            map = map + block.mix.apply(spread);
         }
-        self.head.forward(relu(self.hidden.forward(map))) + self.head_position.forward(code)
+        self.head.apply(relu(self.hidden.apply(map))) + self.head_position.apply(code)
     }
 
     /// `[patches, 2 × 2 × 3]` -> `[patches, COLORS]`: how much a patch raises the log odds that
     /// the image holds an object of each colour. Only a patch on such an object raises them much.
     pub fn color_evidence(&self, patches: Tensor<2>) -> Tensor<2> {
-        let hidden = relu(self.color[1].forward(relu(self.color[0].forward(patches))));
-        self.color[2].forward(hidden)
+        let hidden = relu(self.color[1].apply(relu(self.color[0].apply(patches))));
+        self.color[2].apply(hidden)
     }
 }
 

@@ -3,14 +3,13 @@
 
 use anyhow::{Result, ensure};
 use burn::prelude::*;
-use burn::tensor::activation::relu;
 use half::f16;
 use reasonscope_core::extent::Extent;
 use reasonscope_core::yield_now::yield_now;
 
 use super::convolution::{Convolution, Map};
 use crate::download::Tensors;
-use crate::nn::layers::{tensor, values};
+use crate::nn::layers::{relu, tensor, values};
 use crate::pending::Progress;
 
 pub const PIXELS: Extent = Extent { rows: 224, columns: 224 };

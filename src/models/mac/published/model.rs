@@ -9,6 +9,7 @@ use burn::prelude::*;
 use reasonscope_data::clevr::program::ANSWERS;
 
 use super::read::ReadUnit;
+use crate::nn::dense::Dense;
 use crate::nn::fused::activation::{bounded, elu};
 use crate::nn::layers::{Initializer, unit_rms};
 use crate::nn::question::QuestionEncoder;
@@ -85,31 +86,27 @@ impl Mac {
         let cells = self.read.cells(unit_rms(cells), questions, config);
         let words = self.question.read(questions.tokens);
         let attention = WordAttention::new(questions, words.states.clone(), words.states);
-        let question = bounded(self.from_question.forward(words.summary.clone()), 1.0);
+        let question = bounded(self.from_question.apply(words.summary.clone()), 1.0);
 
         let (mut memory, mut steps) = (self.first_memory.val().repeat_dim(0, count), Vec::new());
-        for intent in self.per_step.forward(question).split(config.context(), 1) {
+        for intent in self.per_step.apply(question).split(config.context(), 1) {
             let [word_attention, control] = attention.forward(intent);
-            let control =
-                unit_rms(self.narrowing.iter().fold(control, |c, layer| layer.forward(c)));
+            let control = unit_rms(self.narrowing.iter().fold(control, |c, layer| layer.apply(c)));
             let mask = self.capsule_mask(control.clone());
             let [map, retrieved] =
                 self.read.forward(&cells, [mask.clone(), memory.clone(), control], config);
-            memory = self.write.forward(Tensor::cat(vec![memory, retrieved], 1));
+            memory = self.write.apply(Tensor::cat(vec![memory, retrieved], 1));
             steps.push(StepOutput { word_attention, mask, map });
         }
-        let joined = Tensor::cat(vec![memory, self.question_to_memory.forward(words.summary)], 1);
-        Reasoning {
-            steps,
-            answer_logits: self.scores.forward(elu(self.classifier.forward(joined))),
-        }
+        let joined = Tensor::cat(vec![memory, self.question_to_memory.apply(words.summary)], 1);
+        Reasoning { steps, answer_logits: self.scores.apply(elu(self.classifier.apply(joined))) }
     }
 
     /// `[Q, read]` -> `[Q, C]`
     fn capsule_mask(&self, control: Tensor<2>) -> Tensor<2> {
         match &self.mask[..] {
             [first, second] => {
-                mask(second.forward(first.forward(control)), self.config.has_hard_mask())
+                mask(second.apply(first.apply(control)), self.config.has_hard_mask())
             }
             _ => Tensor::ones([control.dims()[0], 1], &control.device()),
         }

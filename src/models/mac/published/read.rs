@@ -13,6 +13,7 @@ use burn::prelude::*;
 
 use super::fused_read::FusedRead;
 use crate::nn::blocks::Blocks;
+use crate::nn::dense::{Dense, product_by_type};
 use crate::nn::fused::activation::{bounded, softmax};
 use crate::nn::fused::operation::{Fused, is_cpu};
 use crate::nn::layers::{Initializer, elu, indices};
@@ -63,12 +64,8 @@ impl ReadUnit {
     }
 
     fn parts(&self, cells: Tensor<2>, types: usize) -> Tensor<2> {
-        let ([count, channels], Linear { weight, bias }) = (cells.dims(), &self.from_cell);
-        let by_type = cells.reshape([count, types, channels / types]).swap_dims(0, 1);
-        let parts =
-            by_type.matmul(weight.val().reshape([types as isize, -1, weight.dims()[1] as isize]));
-        let bias = bias.as_ref().expect("our layers all have a bias").val();
-        Tensor::cat(vec![parts.flatten(1, 2), bias.repeat_dim(0, count).unsqueeze()], 0)
+        let biases = self.from_cell.bias_row().repeat_dim(1, cells.dims()[0]);
+        Tensor::cat(vec![product_by_type(cells, self.from_cell.weight.val(), types), biases], 0)
     }
 
     /// From a mask `[Q, C]`, a memory and a control: the logits, `[Q, N]`, and r, `[Q, D]`.
@@ -81,7 +78,7 @@ impl ReadUnit {
         let ([count, types], device) = (mask.dims(), mask.device());
         let weights =
             Tensor::cat(vec![mask.clone() * types as f32, Tensor::ones([count, 1], &device)], 1);
-        let inputs = [cells.parts.clone(), weights, self.from_memory.forward(memory), control];
+        let inputs = [cells.parts.clone(), weights, self.from_memory.apply(memory), control];
         let logits = match is_cpu(&device) {
             true => self.logits_fused(inputs, cells.images, [config.cells(), GRADIENT_CELLS]),
             false => self.logits(inputs, cells.images, config.cells()),
@@ -102,7 +99,7 @@ impl ReadUnit {
         let parts = parts.select(0, indices(images.iter().copied(), &control.device()));
         let keys = weights.unsqueeze_dim::<3>(1).matmul(parts).reshape([count, cells, read]);
         let joined = Tensor::cat(vec![keys.clone() * memory.unsqueeze_dim(1), keys], 2);
-        let interaction = self.second.forward(elu(self.first.forward(joined)));
+        let interaction = self.second.apply(elu(self.first.apply(joined)));
         let scores = elu(interaction * control.unsqueeze_dim(1)) * self.readout.val().unsqueeze();
         scores.sum_dim(2).squeeze_dim(2)
     }
@@ -113,9 +110,6 @@ impl ReadUnit {
         images: &[usize],
         [cells, gradient_cells]: [usize; 2],
     ) -> Tensor<2> {
-        let bias = |layer: &Linear| {
-            layer.bias.as_ref().expect("our layers all have a bias").val().unsqueeze()
-        };
         let ([parts, weights, memory, control], Self { first, second, .. }) = (inputs, self);
         let inputs = [
             parts,
@@ -123,9 +117,9 @@ impl ReadUnit {
             memory,
             control,
             first.weight.val(),
-            bias(first),
+            first.bias_row(),
             second.weight.val(),
-            bias(second),
+            second.bias_row(),
             self.readout.val(),
         ];
         FusedRead { images: images.into(), cells, gradient_cells }

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use burn::prelude::*;
 use reasonscope_simd::matrix::Matrix;
 use reasonscope_simd::operation::Operation;
-use reasonscope_simd::vector::{LANES, add_scaled, dot};
+use reasonscope_simd::vector::{LANES, dot};
 
 use super::operation::Fused;
 use crate::nn::layers::values;
@@ -110,10 +110,8 @@ impl Shared {
                 (Side::DotEachRow, 1) => {
                     output.iter_mut().zip(block.chunks(width)).for_each(|(o, r)| *o = dot(given, r))
                 }
-                (Side::SumRows, 1) => given
-                    .iter()
-                    .zip(block.chunks(width))
-                    .for_each(|(w, r)| add_scaled(output, *w, r)),
+                (Side::SumRows, 1) => Matrix::new(&given[..rows.len()], rows.len())
+                    .add_product(Matrix::new(block, width), output),
                 _ => {
                     let pitch = after.next_multiple_of(LANES);
                     let mut padded = vec![0.0; run.len() * pitch];
