@@ -14,8 +14,15 @@ const PAGE = "index.html";
 /** A classroom network may neither answer nor fail. */
 const PATIENCE_MS = 4000;
 
-/** The tabs that were opened from the cache. They go on using it. @type {Set<string>} */
-const offlineTabs = new Set();
+/** A teacher may change these, or add to them, on a site that is already built. */
+const LESSONS = "lessons/";
+
+// A tab that was opened from the cache goes on using it. That is noted in the cache, since the browser may
+// stop this worker at any time.
+/** @param {string} id */
+const noteOfflineTab = async (id) => (await caches.open(CACHE)).put(`offline-tabs/${id}`, new Response());
+/** @param {string} id */
+const isOfflineTab = (id) => caches.match(`offline-tabs/${id}`, { cacheName: CACHE });
 
 /** @param {string} path */
 const weightsName = (path) => path.match(/^weights\/(.+)\.safetensors$/)?.[1];
@@ -39,13 +46,24 @@ async function belongsToRelease(path, response) {
 
 /** @param {string} path */
 async function keep(path) {
-  const cache = await caches.open(CACHE);
-  if (await cache.match(path)) return;
+  if (!(await caches.match(path, { cacheName: CACHE }))) await refresh(path);
+}
+
+/** @param {string} path */
+async function refresh(path) {
   // Some hosts redirect index.html to the folder, and a redirected response cannot open a tab.
   const response = await fetch(path === PAGE ? "./" : path, { cache: "no-cache" });
   if (!response.ok) throw new Error(`the server answered ${response.status} for ${path}`);
   if (!(await belongsToRelease(path, response.clone()))) throw new Error(`the server has another ${path}`);
-  await cache.put(path, response);
+  await (await caches.open(CACHE)).put(path, response);
+}
+
+/** Those that the server lists now. One that cannot be had keeps its earlier copy, if it has one. */
+async function keepLessons() {
+  await refresh(`${LESSONS}index.txt`);
+  const index = await (await caches.match(`${LESSONS}index.txt`, { cacheName: CACHE })).text();
+  const names = index.split("\n").map((line) => line.trim()).filter(Boolean);
+  await Promise.allSettled(names.map((name) => refresh(`${LESSONS}${name}.md`)));
 }
 
 /** @param {MultiCacheQueryOptions} [where] In any release, unless this names one. */
@@ -70,6 +88,7 @@ async function activate() {
 /** @param {ExtendableMessageEvent} event Its data names the weights to keep. */
 async function keepWeights({ data: names, source }) {
   const results = await Promise.allSettled(WEIGHTS.filter((path) => names.includes(weightsName(path))).map(keep));
+  await keepLessons().catch(() => {});
   const failure = results.find((result) => result.status === "rejected")?.reason.message;
   const kept = (await keptWeights({ cacheName: CACHE })).map(weightsName);
   source?.postMessage(JSON.stringify({ kept, failure }));
@@ -82,9 +101,9 @@ async function keepWeights({ data: names, source }) {
 async function respond({ request, clientId, resultingClientId }, path) {
   const kept = await caches.match(path, { cacheName: CACHE });
   if (!kept) return fetch(request);
-  if (path !== PAGE && offlineTabs.has(clientId)) {
+  if (path !== PAGE && (await isOfflineTab(clientId))) {
     // A tab's worker has an id of its own.
-    if (resultingClientId) offlineTabs.add(resultingClientId);
+    if (resultingClientId) await noteOfflineTab(resultingClientId);
     return kept;
   }
 
@@ -92,7 +111,7 @@ async function respond({ request, clientId, resultingClientId }, path) {
   if (path === PAGE) attempts.push(new Promise((giveUp) => setTimeout(giveUp, PATIENCE_MS)));
   const response = await Promise.race(attempts);
   if (response && response.status < 400) return response;
-  if (path === PAGE) offlineTabs.add(resultingClientId);
+  if (path === PAGE) await noteOfflineTab(resultingClientId);
   return kept;
 }
 
@@ -103,5 +122,5 @@ self.addEventListener("fetch", (event) => {
   const { scope } = self.registration;
   const [address] = event.request.url.split(/[?#]/);
   const path = decodeURI(address.slice(scope.length)) || PAGE;
-  if (address.startsWith(scope) && Object.hasOwn(FILES, path)) event.respondWith(respond(event, path));
+  if (address.startsWith(scope) && (Object.hasOwn(FILES, path) || path.startsWith(LESSONS))) event.respondWith(respond(event, path));
 });

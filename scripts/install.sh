@@ -44,7 +44,9 @@ install_rust() {
 
 install_page_tools() {
   install_rust
-  has trunk || cargo install trunk --version '^0.21' --locked --root "$cache/tools"
+  has trunk || cargo install trunk --version '^0.21' --locked --root "$cache/tools" ||
+    fail "trunk did not build. Its libdeflate fails with GCC 16 (trunk issue 1080):" \
+      "try CC=clang, or install a ready-built trunk (https://trunkrs.dev)"
   # trunk runs cargo offline.
   cargo fetch --locked --quiet
   # The tool must match the library exactly. It runs for seconds, so it is barely optimised,
@@ -60,6 +62,7 @@ install_page_tools() {
 install_test_tools() {
   local missing=()
   has "${CHROMIUM:-chromium}" || missing+=(chromium)
+  has "${FIREFOX:-firefox-esr}" || missing+=(firefox-esr)
   has shellcheck || missing+=(shellcheck)
   has npm || missing+=(nodejs npm)
   # llvmpipe runs the shaders on Linux machines that have no GPU.

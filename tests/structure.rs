@@ -248,3 +248,52 @@ fn dead_code_is_never_allowed() {
     let found = Vec::from_iter(sources.filter(allows_it));
     assert!(found.is_empty(), "allow(dead_code) in {found:#?}");
 }
+
+/// Each shader's path, and its lines without their comments.
+fn shaders() -> Vec<(PathBuf, Vec<String>)> {
+    let paths = files_under(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders").into());
+    assert!(paths.len() > 30, "the shaders have moved");
+    let read = |path: PathBuf| {
+        let source = std::fs::read_to_string(&path).unwrap();
+        let code = source.lines().filter_map(|line| line.split("//").next());
+        let code = code.map(|line| line.trim().to_owned()).collect();
+        (path, code)
+    };
+    paths.into_iter().map(read).collect()
+}
+
+/// Our GPUs may hide their faults: `pow` of a negative number is NaN, and `tanh` overflows.
+#[test]
+fn no_shader_calls_pow_or_tanh() {
+    for (path, code) in shaders() {
+        let mut names =
+            code.iter().flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
+        assert!(!names.any(|name| name == "pow" || name == "tanh"), "{}", path.display());
+    }
+}
+
+/// Direct3D's older compiler refuses that in a loop (wgpu issue 8334).
+#[test]
+fn no_shader_stores_to_a_vector_or_matrix_by_a_computed_index() {
+    for (path, code) in shaders() {
+        for line in &code {
+            let target = [" = ", " += ", " *= "].iter().find_map(|sign| line.split_once(sign));
+            let Some((name, rest)) = target.and_then(|(target, _)| target.split_once('[')) else {
+                continue;
+            };
+            let last_index = rest.rsplit("][").next().unwrap().trim_end_matches([']', 'u']);
+            let forms = match rest.contains("][") {
+                true => vec![format!(" {name}: array<")],
+                false => vec![format!("var {name} = "), format!(" {name}: ")],
+            };
+            let declares = |line: &String| {
+                let is = |form| {
+                    ["vec", "mat"].iter().any(|kind| line.contains(&format!("{form}{kind}")))
+                };
+                forms.iter().any(is)
+            };
+            let is_computed = last_index.parse::<u8>().is_err();
+            assert!(!(is_computed && code.iter().any(declares)), "{}: {line}", path.display());
+        }
+    }
+}

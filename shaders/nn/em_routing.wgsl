@@ -26,6 +26,10 @@ var<workgroup> sh_log_spread: array<f32, TYPES>;
 var<workgroup> sh_cost: array<f32, TYPES>;
 var<workgroup> sh_activation: array<f32, TYPES>;
 
+fn row_at(at: u32) -> vec4f {
+    return vec4f(primary[at], primary[at + 1u], primary[at + 2u], primary[at + 3u]);
+}
+
 // One row of the product W[i, j] · pose.
 fn vote(pose: mat4x4f, i: u32, j: u32, row: u32) -> vec4f {
     return pose * weights[VOTE_TRANSFORMS / 4u + (i * TYPES + j) * 4u + row];
@@ -127,11 +131,9 @@ fn record(table: u32, j: u32) {
 @compute @workgroup_size(WG_SIZE)
 fn main(@builtin(workgroup_id) cell: vec3u, @builtin(local_invocation_index) thread: u32) {
     let start = cell.x * CHANNELS;
-    for (var row = thread; row < TYPES * 4u; row += WG_SIZE) {
-        let at = start + row * 4u;
-        sh_poses[row / 4u][row % 4u] = vec4f(primary[at], primary[at + 1u], primary[at + 2u], primary[at + 3u]);
-    }
     if thread < TYPES {
+        let at = start + thread * POSE;
+        sh_poses[thread] = mat4x4f(row_at(at), row_at(at + 4u), row_at(at + 8u), row_at(at + 12u));
         sh_presence[thread] = sigmoid(primary[start + TYPES * POSE + thread]);
     }
     workgroupBarrier();

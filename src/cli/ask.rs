@@ -17,6 +17,7 @@ use reasonscope_engine::{EncodedImage, Engine};
 use serde::Deserialize;
 
 use crate::model_options::ModelOptions;
+use crate::replacing::Replacing;
 use crate::threshold_options::ThresholdOptions;
 
 /// An encoded image takes about 250 kB, and a photo's 1.7 MB.
@@ -37,6 +38,8 @@ pub struct Options {
     /// Also draw the steps, as the page exports them, in a .png or .svg file
     #[arg(long, value_name = "FILE", conflicts_with = "batch")]
     figure: Option<PathBuf>,
+    #[command(flatten)]
+    replacing: Replacing,
     /// Whether the text is a question or a referring expression [default: told from the text]
     #[arg(long)]
     task: Option<Task>,
@@ -94,8 +97,9 @@ pub fn run(options: &Options) -> Result<()> {
             png: &picture.png(),
             thresholding,
             truth: None,
+            notes: Vec::new(),
         };
-        crate::figure::save(path, &figure::svg(&question, &[strip]))?;
+        crate::figure::save(path, &figure::svg(&question, &[strip]), options.replacing)?;
     }
     if options.json {
         return Ok(writeln!(stdout(), "{}", serde_json::to_string(&trace)?)?);

@@ -7,10 +7,12 @@ use clap::Args;
 use reasonscope_data::clevr::folder::DataFolder;
 use reasonscope_data::clevr::formats::QuestionFile;
 use reasonscope_data::files;
+use reasonscope_models::weights::Weights;
 use reasonscope_train::evaluate::candidate::Candidate;
 use reasonscope_train::evaluate::{calibration, capsules};
 
 use crate::model_options::ModelOptions;
+use crate::replacing::Replacing;
 use crate::{test_set, weights_files};
 
 #[derive(Args)]
@@ -22,12 +24,20 @@ pub struct Options {
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     #[command(flatten)]
+    replacing: Replacing,
+    #[command(flatten)]
     model: ModelOptions,
 }
 
 pub fn run(options: &Options) -> Result<()> {
     let (model, mut weights) = (options.model.architecture()?, options.model.files()?);
     ensure!(!model.capabilities.reads_photos, "the photo model cannot be calibrated");
+    // It replaces an earlier calibration, or the very weights that it calibrates.
+    options.replacing.check(&options.out, |file| {
+        let is_input = |it: &Weights| it.fingerprint() == weights[model.name()].fingerprint();
+        Weights::from_bytes(file)
+            .is_ok_and(|it| it.provenance.calibration.is_some() || is_input(&it))
+    })?;
     weights.values_mut().for_each(|file| file.provenance.calibration = None);
     let engine = options.model.engine_from(&weights)?;
     let DataFolder { scenes, images, questions } = DataFolder::find(&options.data, "val")?;

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
 use reasonscope_core::input::limits::Limit;
 use reasonscope_core::input::picture::Picture;
 use reasonscope_data::clevr::folder::DataFolder;
@@ -15,7 +16,7 @@ pub struct Dataset {
     /// How it was generated.
     pub info: serde_json::Value,
     /// Of the scenes file.
-    pub checksum: u32,
+    checksum: u32,
     pub scenes: Vec<Scene>,
     image_names: Vec<String>,
     images: PathBuf,
@@ -25,7 +26,7 @@ pub struct Dataset {
 impl Dataset {
     pub fn open(folder: &Path) -> Result<Self> {
         let DataFolder { scenes, images, questions } = DataFolder::find(folder, "train")?;
-        let parse = |bytes: &[u8]| Ok((files::parse_json(bytes)?, crc32fast::hash(bytes)));
+        let parse = |bytes: &[u8]| Ok((files::parse_scenes(bytes)?, crc32fast::hash(bytes)));
         let (SceneFile { info, scenes: records }, checksum) =
             files::read(&scenes, Limit::JSON, parse)?;
         ensure!(!records.is_empty(), "{} has no scenes", folder.display());
@@ -37,6 +38,16 @@ impl Dataset {
             images,
             questions,
         })
+    }
+
+    /// Of the scenes file and all of its images.
+    pub fn checksum(&self) -> Result<u32> {
+        let of_image = |name: &String| {
+            files::read(&self.images.join(name), Limit::IMAGE, |bytes| Ok(crc32fast::hash(bytes)))
+        };
+        let images: Vec<u32> = self.image_names.par_iter().map(of_image).collect::<Result<_>>()?;
+        let all = [self.checksum].into_iter().chain(images).flat_map(u32::to_le_bytes);
+        Ok(crc32fast::hash(&Vec::from_iter(all)))
     }
 
     pub fn picture(&self, index: usize) -> Result<Picture> {

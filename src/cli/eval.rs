@@ -5,8 +5,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
+use reasonscope_core::input::sentence::Sentence;
 use reasonscope_data::clevr::folder::DataFolder;
-use reasonscope_data::clevr::formats::{ExpressionFile, QuestionFile};
+use reasonscope_data::clevr::formats::{ExpressionFile, QuestionFile, QuestionRecord};
+use reasonscope_data::clevr::program::{ANSWERS, Answer};
 use reasonscope_data::files;
 use reasonscope_train::evaluate::answers::Benchmark;
 use reasonscope_train::evaluate::candidate::Candidate;
@@ -16,6 +18,8 @@ use reasonscope_train::evaluate::{perception, photos, referring};
 use crate::model_options::ModelOptions;
 use crate::threshold_options::ThresholdOptions;
 use crate::{photo_features, progress, test_set};
+
+const FAULTS_NAMED: usize = 10;
 
 #[derive(Args)]
 pub struct Options {
@@ -120,5 +124,25 @@ fn on_scenes(options: &Options) -> Result<Report> {
     let boxes = options.true_boxes.as_deref().map(files::read_json).transpose()?;
     let benchmark =
         Benchmark { candidate, boxes, thresholding: options.thresholding.method(&engine) };
-    benchmark.measure(&files::read_json::<QuestionFile>(&path)?.questions)
+    let questions = files::read_json::<QuestionFile>(&path)?.questions;
+    warn_of_the_unanswerable(&questions);
+    benchmark.measure(&questions)
+}
+
+/// Names the first few questions that no model can get right, by their places in the file.
+fn warn_of_the_unanswerable(questions: &[QuestionRecord]) {
+    let answers = Vec::from_iter((0..ANSWERS).map(|index| Answer::from_index(index).to_string()));
+    let fault = |(place, QuestionRecord { question, answer, .. }): (usize, &QuestionRecord)| {
+        let reason = match Sentence::parse(question) {
+            Err(error) => error.to_string(),
+            Ok(_) if answers.contains(answer) => return None,
+            Ok(_) => format!("no model has the answer {answer:?}"),
+        };
+        Some(format!("question {place} counts as wrong: {reason}"))
+    };
+    let faults = Vec::from_iter(questions.iter().enumerate().filter_map(fault));
+    faults.iter().take(FAULTS_NAMED).for_each(|fault| eprintln!("warning: {fault}"));
+    if faults.len() > FAULTS_NAMED {
+        eprintln!("warning: so do {} more", faults.len() - FAULTS_NAMED);
+    }
 }

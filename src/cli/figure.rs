@@ -4,17 +4,23 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use dejavu::sans_mono;
-use reasonscope_core::figure::PNG_SCALE;
+use reasonscope_core::figure::{PNG_SCALE, is_svg_figure};
 use reasonscope_data::files;
 use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{Font, FontData, FontKey, FontResolver, Options, Resolvers, Tree};
 
-pub fn save(path: &Path, svg: &str) -> Result<()> {
-    match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("svg") => files::write_atomically(path, svg.as_bytes()),
-        Some("png") => files::write_atomically(path, &png(svg)?),
+use crate::replacing::{PngSignature, Replacing};
+
+const SIGNATURE: PngSignature = PngSignature("ask");
+
+pub fn save(path: &Path, svg: &str, replacing: Replacing) -> Result<()> {
+    let file = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("svg") => svg.into(),
+        Some("png") => SIGNATURE.signed(&png(svg)?),
         _ => bail!("a figure's name must end in .png or .svg, and {} does not", path.display()),
-    }
+    };
+    replacing.check(path, |file| SIGNATURE.is_on(file) || is_svg_figure(file))?;
+    files::write_atomically(path, &file)
 }
 
 /// DejaVu Sans Mono, whatever is asked for. Key 0 is regular, and 1 bold.

@@ -13,12 +13,15 @@ use reasonscope_data::clevr::formats::{SceneFile, SceneRecord};
 use reasonscope_data::clevr::render::render;
 use reasonscope_data::clevr::sampler::sample_scene;
 use reasonscope_data::files;
+use serde::Deserialize;
 use serde_json::json;
 
-use crate::generated_sets::{Amounts, Sets};
+use crate::generated_sets::{Amounts, BOXES, Sets};
 use crate::progress;
+use crate::replacing::{PngSignature, Replacing, holds};
 
 const FORMAT_VERSION: u32 = 1;
+const SIGNATURE: PngSignature = PngSignature("generate");
 
 #[derive(Args)]
 pub struct Options {
@@ -40,10 +43,13 @@ pub struct Options {
     /// Put this many objects in every scene. More than 12 rarely fit
     #[arg(long, conflicts_with = "crowded", value_parser = clap::value_parser!(u8).range(..=12))]
     objects: Option<u8>,
+    #[command(flatten)]
+    replacing: Replacing,
 }
 
 pub fn run(options: &Options) -> Result<()> {
     let folder = DataFolder::generated(&options.out);
+    make_room(options, &folder)?;
     files::create_folder(&folder.images)?;
     let indices = (0..options.scenes)
         .into_par_iter()
@@ -64,6 +70,42 @@ pub fn run(options: &Options) -> Result<()> {
     files::write_json(&folder.scenes, &SceneFile { info, scenes })
 }
 
+/// Checks every file that would be replaced, and then removes an earlier run's sets, which would not fit
+/// the new scenes.
+fn make_room(options: &Options, folder: &DataFolder) -> Result<()> {
+    let (Options { out, replacing, .. }, mut stale) = (options, Vec::new());
+    for path in [&folder.scenes, &folder.questions] {
+        replacing.check(path, is_generated)?;
+    }
+    for (name, is_wanted) in options.amounts.optional_files() {
+        match is_wanted {
+            true => replacing.check(&out.join(name), is_generated)?,
+            false => stale.extend(holds(&out.join(name), is_generated).then(|| out.join(name))),
+        }
+    }
+    if !holds(&folder.scenes, is_generated) {
+        replacing.check(&out.join(BOXES), |_| false)?;
+        for index in 0..options.scenes {
+            replacing.check(&folder.images.join(image_name(index)), |it| SIGNATURE.is_on(it))?;
+        }
+    }
+    Ok(stale.iter().try_for_each(fs_err::remove_file)?)
+}
+
+fn is_generated(file: &[u8]) -> bool {
+    #[derive(Deserialize)]
+    struct Header {
+        info: serde_json::Value,
+    }
+    let has_ours =
+        |Header { info }| ["format", "seed", "crowded"].iter().all(|key| info.get(key).is_some());
+    serde_json::from_slice(file).is_ok_and(has_ours)
+}
+
+fn image_name(index: usize) -> String {
+    format!("scene_{index:06}.png")
+}
+
 /// Draws one scene, saves its image, and makes up its sentences.
 fn make(options: &Options, folder: &DataFolder, index: usize) -> Result<(SceneRecord, Sets)> {
     let mut random = Random::new(options.seed, index as u64);
@@ -73,9 +115,9 @@ fn make(options: &Options, folder: &DataFolder, index: usize) -> Result<(SceneRe
         None => 3 + random.below(8),
     };
     let scene = sample_scene(objects, &mut random);
-    let name = format!("scene_{index:06}.png");
+    let name = image_name(index);
     let image = render(&scene, options.width);
-    files::write_png(&folder.images.join(&name), &image)?;
+    fs_err::write(folder.images.join(&name), SIGNATURE.signed(&files::png(&image)?))?;
 
     let sets = Sets::draw(
         &options.amounts,

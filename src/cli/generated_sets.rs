@@ -21,6 +21,11 @@ use reasonscope_data::files;
 /// A sparse scene may not lend itself to a sentence. It then gets fewer.
 const TRIES: usize = 5;
 
+pub const BOXES: &str = "question2bboxes.json";
+const CLOSURE: &str = "closure.json";
+const EXPRESSIONS: &str = "refexps.json";
+const C3: &str = "c3.json";
+
 #[derive(Args)]
 pub struct Amounts {
     /// Questions for each scene. Training makes up its own and needs none
@@ -35,6 +40,13 @@ pub struct Amounts {
     /// Write c3.json: for each scene, an unseen combination of words and one of a contrast pair
     #[arg(long)]
     c3: bool,
+}
+
+impl Amounts {
+    /// The files that are written only on request, and whether each was asked for.
+    pub fn optional_files(&self) -> [(&'static str, bool); 3] {
+        [(CLOSURE, self.closure), (EXPRESSIONS, self.expressions > 0), (C3, self.c3)]
+    }
 }
 
 /// One scene's sentences, or all scenes'.
@@ -116,9 +128,9 @@ impl Sets {
             .into_iter()
             .enumerate()
             .for_each(|(question, objects)| boxes.insert(question, objects));
-        files::write_json(&folder.join("question2bboxes.json"), &boxes)?;
+        files::write_json(&folder.join(BOXES), &boxes)?;
 
-        let closure = amounts.closure.then(|| (folder.join("closure.json"), all.closure));
+        let closure = amounts.closure.then(|| (folder.join(CLOSURE), all.closure));
         for (path, mut questions) in
             [(DataFolder::generated(folder).questions, all.questions)].into_iter().chain(closure)
         {
@@ -127,9 +139,8 @@ impl Sets {
                 .for_each(|(index, record)| record.question_index = Some(index));
             files::write_json(&path, &QuestionFile { info: info.clone(), questions })?;
         }
-        let expressions = (amounts.expressions > 0).then_some(("refexps.json", all.expressions));
-        for (name, mut refexps) in
-            expressions.into_iter().chain(amounts.c3.then_some(("c3.json", all.c3)))
+        let expressions = (amounts.expressions > 0).then_some((EXPRESSIONS, all.expressions));
+        for (name, mut refexps) in expressions.into_iter().chain(amounts.c3.then_some((C3, all.c3)))
         {
             (0..).zip(&mut refexps).for_each(|(index, record)| record.refexp_index = index);
             files::write_json(&folder.join(name), &ExpressionFile { info: info.clone(), refexps })?;

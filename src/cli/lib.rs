@@ -15,6 +15,7 @@ mod model_options;
 mod photo_features;
 mod progress;
 mod render;
+mod replacing;
 mod stepwise_options;
 mod test_set;
 mod threshold_options;

@@ -1,6 +1,7 @@
 //! `reasonscope train`
 
-use std::path::PathBuf;
+use std::fs::{File, TryLockError};
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -97,6 +98,10 @@ pub fn run(options: &Options) -> Result<()> {
     let from = options.from.as_deref().map(weights_files::read).transpose()?;
     let run = Run { steps, rate, from, device: options.device()?.autodiff() };
 
+    let path = |ending: &str| options.out.join(format!("{}{ending}", file.name));
+    options.check_that_from_survives(path)?;
+    let _lock = lock(&options.out, file.name)?;
+
     let data = DataFiles::new(&options.data, &options.out, options.seed)?;
     let request = Request {
         name: file.name,
@@ -118,12 +123,24 @@ pub fn run(options: &Options) -> Result<()> {
     let job = (file.recipe.start)(&request, &mut provenance)?;
     provenance.supervision = file.supervision(&provenance.recipe);
 
-    files::create_folder(&options.out)?;
-    let path = |ending: &str| options.out.join(format!("{}{ending}", file.name));
     match job {
         Job::Done(weights) => weights_files::write(&path(".safetensors"), &weights),
         Job::Train(learner) => train(Trainer::new(learner, provenance, run)?, options, steps, path),
     }
+}
+
+/// Keeps out any other run of the same name, until the file is dropped or this process ends.
+fn lock(folder: &Path, name: &str) -> Result<File> {
+    files::create_folder(folder)?;
+    let file = fs_err::File::create(folder.join(format!(".{name}.lock")))?.into_file();
+    // A file system that has no locks is no reason to stop.
+    let is_taken = matches!(file.try_lock(), Err(TryLockError::WouldBlock));
+    ensure!(
+        !is_taken,
+        "another run is training {name} in {}; use another folder",
+        folder.display()
+    );
+    Ok(file)
 }
 
 /// Goes on from the checkpoint, if there is one. `path` names the run's files by their endings.
@@ -157,7 +174,7 @@ fn train(
             saved_at = Instant::now();
         }
     }
-    if trainer.steps_done() == 0 {
+    if trainer.steps_done() == 0 || !weights.exists() {
         weights_files::write(weights, &trainer.weights())?;
     }
     progress.finish();
@@ -166,6 +183,21 @@ fn train(
 }
 
 impl Options {
+    /// `path` names the run's files by their endings.
+    fn check_that_from_survives(&self, path: impl Fn(&str) -> PathBuf) -> Result<()> {
+        let Some(from) = &self.from else { return Ok(()) };
+        let kept = self.keep_at.iter().map(|step| format!("-{step}.safetensors"));
+        let endings = kept.chain([".safetensors".to_owned(), ".checkpoint".to_owned()]);
+        let mut written = endings.filter_map(|ending| path(&ending).canonicalize().ok());
+        let earlier = fs_err::canonicalize(from)?;
+        ensure!(
+            written.all(|file| file != earlier),
+            "this run would replace {}, which it starts from; give it another --out",
+            from.display()
+        );
+        Ok(())
+    }
+
     /// Refuses an option that the recipe would ignore.
     fn check_flags(&self, file: &WeightsFile) -> Result<()> {
         for (flag, is_given, complaint) in [

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use reasonscope_core::feature_map::FeatureMap;
 use reasonscope_core::input::limits::Limit;
 use reasonscope_core::input::picture::Picture;
-use reasonscope_data::clevr::formats::{QuestionFile, QuestionRecord, SceneFile};
+use reasonscope_data::clevr::formats::{QuestionFile, QuestionRecord};
 use reasonscope_data::clevr::scene::Scene;
 use reasonscope_data::files;
 use reasonscope_data::photos::{self, Entry};
@@ -81,8 +81,8 @@ impl<'a> DataFiles<'a> {
         length: usize,
         encode: Encode<Number>,
     ) -> Result<Vec<Number>> {
-        let (Dataset { scenes, checksum, .. }, version) =
-            (self.dataset()?, env!("CARGO_PKG_VERSION"));
+        let (dataset, version) = (self.dataset()?, env!("CARGO_PKG_VERSION"));
+        let (scenes, checksum) = (&dataset.scenes, dataset.checksum()?);
         let cache = self.out.join(format!("{version}-{checksum:08x}-{encoder}.grids"));
         if let Ok(bytes) = std::fs::read(&cache)
             && bytes.len() == scenes.len() * length * size_of::<Number>()
@@ -143,7 +143,7 @@ impl TrainingData for DataFiles<'_> {
         let Some([questions, scenes]) = self.options.reinforce.as_deref() else {
             return Ok(Vec::new());
         };
-        let records = files::read_json::<SceneFile>(scenes)?.scenes;
+        let records = files::read_scenes(scenes)?.scenes;
         let scene_of: HashMap<_, _> =
             records.iter().map(|scene| (&scene.image_filename, scene)).collect();
         let mut answered = Vec::new();

@@ -11,6 +11,8 @@ use reasonscope_core::input::picture::Picture;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::clevr::formats::SceneFile;
+
 pub fn read<T>(path: &Path, limit: Limit, parse: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
     let cannot_read = || format!("cannot read {}", path.display());
     let file = fs_err::File::open(path)?;
@@ -31,8 +33,16 @@ pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
 }
 
 /// The text may be UTF-8, or UTF-16 with a byte order mark, as Windows writes it.
-pub fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+fn parse_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     Ok(serde_json::from_str(&UTF_8.decode(bytes).0)?)
+}
+
+pub fn read_scenes(path: &Path) -> Result<SceneFile> {
+    read(path, Limit::JSON, parse_scenes)
+}
+
+pub fn parse_scenes(bytes: &[u8]) -> Result<SceneFile> {
+    SceneFile::parse(&UTF_8.decode(bytes).0)?.with_distinct_names()
 }
 
 pub fn read_picture(path: &Path) -> Result<Picture> {
@@ -43,10 +53,10 @@ pub fn create_folder(path: &Path) -> Result<()> {
     Ok(fs_err::create_dir_all(path)?)
 }
 
-pub fn write_png(path: &Path, image: &RgbImage) -> Result<()> {
+pub fn png(image: &RgbImage) -> Result<Vec<u8>> {
     let mut png = Cursor::new(Vec::new());
     image.write_to(&mut png, ImageFormat::Png)?;
-    Ok(fs_err::write(path, png.get_ref())?)
+    Ok(png.into_inner())
 }
 
 pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
@@ -100,7 +110,6 @@ mod tests {
             (&broken, create_folder(&broken)),
             (&missing, read_json(&missing)),
             (&missing, write_json(&missing, &0)),
-            (&missing, write_png(&missing, &RgbImage::new(1, 1))),
         ] {
             let message = format!("{:#}", result.unwrap_err());
             assert_eq!(message.matches(path.to_str().unwrap()).count(), 1, "{message}");

@@ -47,7 +47,8 @@ pub async fn encoder(
     files: &WeightFiles,
     backend: Backend,
 ) -> Result<Encoder> {
-    Encoder::load(architecture, files, Arc::new(Cache), &Runtime::open(backend).await?)
+    let runtime = Runtime::open(backend).await?;
+    runtime.load(|runtime| Encoder::load(architecture, files, Arc::new(Cache), runtime))
 }
 
 pub async fn engine(
@@ -56,7 +57,9 @@ pub async fn engine(
     backend: Backend,
 ) -> Result<Engine> {
     let architecture = model.encoder_of(required(files, model.name())?);
-    Engine::load(model, &encoder(architecture, files, backend).await?, files)
+    Runtime::open(backend).await?.load(|runtime| {
+        Engine::load(model, &Encoder::load(architecture, files, Arc::new(Cache), runtime)?, files)
+    })
 }
 
 impl Checkpoint {

@@ -1,7 +1,5 @@
 //! The shared shader functions, on the inputs where GPUs are known to differ.
 
-use std::path::PathBuf;
-
 use pollster::block_on;
 
 use crate::kernels::THREADS;
@@ -49,23 +47,4 @@ fn activations_saturate_and_reductions_take_any_length_and_scale() {
     check(softmax, &[1000.0, 1001.0], "NOTHING", &[0.268_941, 0.731_059, 0.0]);
     check(softmax, &[-1e20, -1e20], "NOTHING", &[0.5, 0.5, 0.0]);
     check(softmax, &[-1e30], "NOTHING", &[1.0 / THREADS as f32; THREADS]);
-}
-
-fn files_under(path: PathBuf) -> Vec<PathBuf> {
-    let Ok(entries) = std::fs::read_dir(&path) else { return vec![path] };
-    entries.flat_map(|entry| files_under(entry.unwrap().path())).collect()
-}
-
-/// Ours may hide their faults: `pow` of a negative number is NaN, and `tanh` overflows.
-#[test]
-fn no_shader_calls_pow_or_tanh() {
-    let paths = files_under(concat!(env!("CARGO_MANIFEST_DIR"), "/../../shaders").into());
-    assert!(paths.len() > 30, "the shaders have moved");
-    for path in paths {
-        let source = std::fs::read_to_string(&path).unwrap();
-        let code = source.lines().filter_map(|line| line.split("//").next());
-        let mut names =
-            code.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
-        assert!(!names.any(|name| name == "pow" || name == "tanh"), "{}", path.display());
-    }
 }

@@ -64,10 +64,7 @@ impl Graph {
         if !self.constants.contains_key(kernel.name()) {
             self.define(kernel, Header::default());
         }
-        let files = kernel.shared().chain([&kernel.own]).map(|source| source.text);
-        let parts =
-            Vec::from_iter([self.constants[kernel.name()].as_str()].into_iter().chain(files));
-        let pipeline = self.gpu.compile(kernel.name(), &parts);
+        let pipeline = kernel.compile(&self.gpu, &self.constants[kernel.name()]);
 
         let outputs = lengths.map(|length| self.gpu.buffer(length));
         let buffers = Vec::from_iter(inputs.iter().copied().chain(&outputs));

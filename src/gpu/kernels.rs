@@ -40,9 +40,7 @@ impl Kernels {
 
     pub fn compile(&mut self, kernel: &'static Kernel, threads: usize) -> Pipeline {
         let constants = format!("{}const WG_SIZE = {threads}u;\n", self.header);
-        let files = kernel.shared().chain([&kernel.own]).map(|source| source.text);
-        let parts: Vec<&str> = [constants.as_str()].into_iter().chain(files).collect();
-        let pipeline = self.gpu.compile(kernel.name(), &parts);
+        let pipeline = kernel.compile(&self.gpu, &constants);
         Arc::make_mut(&mut self.constants).insert(kernel.name(), constants);
         pipeline
     }

@@ -1,6 +1,7 @@
 //! The little of wgpu that the models need: buffers, dispatches, and one submit with one read-back.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -18,8 +19,12 @@ pub struct Gpu {
     pipelines: Arc<Mutex<HashMap<String, wgpu::ComputePipeline>>>,
     /// Read-back buffers that no run is using.
     spare: Arc<Mutex<Vec<Buffer>>>,
-    /// The first error that the device reported. wgpu would otherwise panic on it.
+    /// The first error that the device reported, outside a browser.
     fault: Arc<OnceLock<String>>,
+    /// Each run has a number, which its commands copy from this buffer to the end of what is read back.
+    /// If the device refuses them, an earlier number is still there.
+    receipt: Buffer,
+    runs: Arc<AtomicU32>,
     pub adapter_name: String,
 }
 
@@ -55,7 +60,13 @@ impl Gpu {
     pub async fn open(accept_software: bool) -> Result<Self> {
         let instance =
             wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        let adapter = instance.request_adapter(&Default::default()).await;
+        // A browser chooses for itself, and knows whether it is on a battery.
+        let power_preference = match cfg!(target_arch = "wasm32") {
+            true => wgpu::PowerPreference::None,
+            false => wgpu::PowerPreference::HighPerformance,
+        };
+        let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+        let adapter = instance.request_adapter(&options).await;
         let adapter = adapter.ok().context("no WebGPU adapter is available")?;
         let info = adapter.get_info();
         ensure!(
@@ -76,18 +87,35 @@ impl Gpu {
             request.map_err(|error| anyhow!("the GPU refused to start: {error}"))?;
 
         let fault = Arc::new(OnceLock::new());
-        let noted = Arc::clone(&fault);
-        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
-            noted.get_or_init(|| error.to_string());
-        }));
+        // Natively, wgpu would otherwise panic on an error. In a browser it may panic in the handler
+        // (wgpu issue 9914), which Safari never calls (10269).
+        if cfg!(not(target_arch = "wasm32")) {
+            let noted = Arc::clone(&fault);
+            device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+                noted.get_or_init(|| error.to_string());
+            }));
+        }
+        let receipt = device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: 4,
+            usage: Usage::COPY_SRC | Usage::COPY_DST,
+            mapped_at_creation: false,
+        });
         Ok(Self {
             device,
             queue: Mutex::new(queue).into(),
             pipelines: Arc::default(),
             spare: Arc::default(),
             fault,
+            receipt,
+            runs: Arc::default(),
             adapter_name: info.name,
         })
+    }
+
+    /// Outside a browser, a shader that does not compile shows here at once.
+    pub fn has_failed(&self) -> bool {
+        self.fault.get().is_some()
     }
 
     /// Room for `length` four-byte numbers.
@@ -179,7 +207,7 @@ impl Gpu {
         dispatches.iter().for_each(|dispatch| dispatch.record(&mut pass));
         drop(pass);
 
-        let staging = self.staging(outputs.iter().map(|output| output.size()).sum());
+        let staging = self.staging(outputs.iter().map(|output| output.size()).sum::<u64>() + 4);
         let mut end = 0;
         let ranges = Vec::from_iter(outputs.iter().map(|output| {
             let start = end;
@@ -187,8 +215,11 @@ impl Gpu {
             commands.copy_buffer_to_buffer(output, 0, &staging, start, output.size());
             start as usize..end as usize
         }));
+        commands.copy_buffer_to_buffer(&self.receipt, 0, &staging, end, 4);
+        let number = (self.runs.fetch_add(1, Ordering::Relaxed) + 1).to_le_bytes();
         {
             let queue = locked(&self.queue);
+            queue.write_buffer(&self.receipt, 0, &number);
             inputs.iter().for_each(|(buffer, bytes)| queue.write_buffer(buffer, 0, bytes));
             queue.submit([commands.finish()]);
         }
@@ -198,6 +229,7 @@ impl Gpu {
             bail!("the GPU reported an error: {fault}");
         }
         let bytes = read.context("the GPU stopped responding")?;
+        ensure!(bytes.ends_with(&number), "the GPU refused to run the shaders");
         Ok(ranges.into_iter().map(|range| bytemuck::pod_collect_to_vec(&bytes[range])).collect())
     }
 

@@ -1,5 +1,7 @@
 //! WGSL files. A kernel is both compiled and shown from these.
 
+use crate::runtime::{Gpu, Pipeline};
+
 pub struct Source {
     /// Its path under `shaders/`, without `.wgsl`.
     pub name: &'static str,
@@ -41,6 +43,12 @@ impl Kernel {
     /// What stands between the constants and the kernel's own file.
     pub fn shared(&self) -> impl Iterator<Item = &'static Source> {
         self.needs.iter().copied()
+    }
+
+    /// `constants` stands above its files.
+    pub fn compile(&'static self, gpu: &Gpu, constants: &str) -> Pipeline {
+        let files = self.shared().chain([&self.own]).map(|source| source.text);
+        gpu.compile(self.name(), &Vec::from_iter([constants].into_iter().chain(files)))
     }
 }
 

@@ -25,6 +25,6 @@ mod photo;
 mod published;
 mod snmn;
 mod stepwise;
-mod warnings;
+pub mod warnings;
 
 pub use lg_nmn::generator::ProgramGenerator;

@@ -5,6 +5,8 @@ use reasonscope_core::input::vocabulary::{is_filler, is_small_word, token};
 use reasonscope_core::trace::{Trace, Warning};
 use reasonscope_data::clevr::attributes::{Attribute, Value};
 
+/// The kind of warning that a question is of none of CLEVR's nine families.
+pub const OUTSIDE_CLEVR: &str = "outside-clevr";
 const SURE_ANSWER: f32 = 0.8;
 
 /// From a finished trace, whose warnings are not looked at.

@@ -1,6 +1,6 @@
 //! The training loop: schedule, optimiser and checkpoints, for any [`Learner`].
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, ensure};
 use burn::module::ParamGroup;
@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use reasonscope_core::random::Random;
 use reasonscope_models::training::learner::Learner;
 use reasonscope_models::weights::{Provenance, Weights};
+use serde_json::{Value, json};
 
 const WARM_UP_STEPS: f64 = 100.0;
 /// The rate falls linearly to zero over this last part of a run.
@@ -54,7 +55,7 @@ impl<'a> Trainer<'a> {
         if let Some(earlier) = &run.from {
             earlier.expect_model(&provenance.model)?;
             learner.load(earlier)?;
-            provenance.recipe["from"] = serde_json::json!(earlier.provenance);
+            provenance.recipe["from"] = json!(earlier.provenance);
             provenance.questions_seen = earlier.provenance.questions_seen;
         }
         Ok(Self { optimizer: optimizer(learner.adam_parameters()), learner, provenance, run })
@@ -123,14 +124,35 @@ impl<'a> Trainer<'a> {
 fn resumed(asked: Provenance, saved: &Provenance) -> Result<Provenance> {
     let mut recipe = saved.recipe.clone();
     recipe["steps"] = asked.recipe["steps"].clone();
+    let options = |seed: u64, config: &Value, recipe: &Value| json!({ "seed": seed, "config": config, "recipe": recipe });
+    let before = options(saved.seed, &saved.config, &recipe);
+    let changes = changes("", &before, &options(asked.seed, &asked.config, &asked.recipe));
     ensure!(
-        (asked.seed, &asked.config, &asked.recipe) == (saved.seed, &saved.config, &recipe),
-        "it was made with other options (seed {}, {}, {}); use those, or another folder",
-        saved.seed,
-        saved.config,
-        saved.recipe
+        changes.is_empty(),
+        "it was made with other options ({}); use those, or another folder",
+        changes.join("; ")
     );
     Ok(Provenance { recipe, supervision: asked.supervision, ..saved.clone() })
+}
+
+/// "recipe.rate was 0.003, and is now 0.01", for each entry that differs.
+fn changes(name: &str, before: &Value, now: &Value) -> Vec<String> {
+    match (before, now) {
+        _ if before == now => Vec::new(),
+        (Value::Object(old), Value::Object(new)) => {
+            let keys = BTreeSet::from_iter(old.keys().chain(new.keys())).into_iter();
+            keys.flat_map(|key| changes(&format!("{name}.{key}"), &before[key], &now[key]))
+                .collect()
+        }
+        _ => {
+            let [before, now] = [before, now].map(|value| match value {
+                Value::Null => "not given".to_owned(),
+                Value::Object(_) => "given".to_owned(),
+                _ => value.to_string(),
+            });
+            vec![format!("{} was {before}, and is now {now}", &name[1..])]
+        }
+    }
 }
 
 fn optimizer(adam_parameters: &[&str]) -> ModuleOptimizer {

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { alert, answerTo, boxes, button, drag, drop, onScreen, saved, site } from "./harness.js";
+import { alert, answerTo, boxes, button, cubeScenesFile, drag, drop, onScreen, saved, site } from "./harness.js";
 
 // In the first gallery scene.
 const YELLOW_CUBE = [410, 162];
@@ -85,5 +85,31 @@ describe("the scene editor", () => {
     await drop(page, { "scene.json": file });
     await answerTo(page);
     assert.equal(await picture(), own);
+  });
+
+  it("keeps the chosen object on the way to its menus, and undoes the opening of a scene", async (test) => {
+    const page = await open(test, { query: "?tool=editor" });
+    await answerTo(page);
+    await handles(page).nth(1).focus();
+    const name = await handles(page).nth(1).getAttribute("aria-label");
+    while ((await page.locator(":focus").getAttribute("aria-label")) !== "Its color") await page.keyboard.press("Tab");
+    assert.equal(`Move the ${await page.getByLabel("Object", { exact: true }).locator("option:checked").textContent()}`, name);
+
+    await drop(page, { "scene.json": cubeScenesFile("red") });
+    await answerTo(page);
+    assert.equal(await handles(page).count(), 3);
+    await button(page, "Undo").click();
+    assert.deepEqual([await answerTo(page), await handles(page).count()], ["yellow", 6]);
+  });
+
+  it("does not blame the model for a hidden object, which can be dragged out again", async (test) => {
+    const page = await open(test, { query: "?q=How many things are there?" });
+    await answerTo(page);
+    const file = JSON.parse(cubeScenesFile("red"));
+    file.scenes[0].objects[1]["3d_coords"] = [-1.1, 0.95, 0.35];
+    await drop(page, { "scene.json": JSON.stringify(file) });
+    assert.deepEqual(await verdict(page), ["2", "Not judged, as the small gray metal sphere is hidden. The true answer is 3"]);
+    await drag(page, [240, 113], EMPTY_FLOOR);
+    assert.deepEqual(await verdict(page), ["3", "✓ Right. Boxes that match: 3 of 3"]);
   });
 });

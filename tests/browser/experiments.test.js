@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { answerTo, boxes, button, drag, onScreen, site } from "./harness.js";
+import { alert, answerTo, boxes, button, drag, onScreen, parameter, saved, site } from "./harness.js";
 
 const BLUE_BALL = [268, 178];
 
@@ -57,5 +57,41 @@ describe("experiments", () => {
     await button(types, "8").click();
     assert.deepEqual(await both(page), ["2", "1"]);
     assert.match(await finding(page), /type 1; switched off capsule type 8\. The answer changed/);
+  });
+
+  it("lists the steps that will run, starts at one that selects objects, and refuses a misfit alone", async (test) => {
+    const query = "?tool=experiment&model=lg-cosatt&q=What color is the cube right of the red cylinder?&drop=9";
+    const page = await open(test, { query: `${query}&force=8.268.178` });
+    await answerTo(page);
+    assert.match(await alert(page), /No step was forced: there is no step 8/);
+    assert.match(await finding(page), /^Dropped “red”\. The/);
+    const names = (await page.getByRole("group", { name: "Program of The experiment" }).locator(".module").allTextContents()).map((name) => name.replace(/^\d+/, ""));
+    const menu = page.getByLabel("Step to force");
+    assert.deepEqual(await menu.locator("option").allTextContents(), names.slice(0, -1).map((name, index) => `step ${index + 1}, ${name}`));
+    await page.getByLabel("Object to force it onto").selectOption({ label: "large cyan metal sphere" });
+    assert.deepEqual(await both(page), ["yellow", "cyan"]);
+
+    await page.getByLabel("Object to cover").selectOption({ label: "large cyan metal sphere" });
+    assert.match(await alert(page), /No step was forced: the large cyan metal sphere is covered/);
+  });
+
+  it("stays where it is as it starts, moves, resizes and undoes a cover, and is named in a saved figure", async (test) => {
+    const page = await open(test, { query: "?tool=experiment&q=How many cubes are there?" });
+    await answerTo(page);
+    const place = () => page.getByRole("heading", { name: "Drop a word" }).evaluate((heading) => Math.round(heading.getBoundingClientRect().y + scrollY));
+    const cover = async () => (await answerTo(page), parameter(page, "cover")?.split(".").map((side) => 10 * Math.round(side / 10)));
+    const before = await place();
+    await drag(page, [100, 100], [200, 150]);
+    assert.deepEqual([await cover(), await place()], [[100, 100, 100, 50], before]);
+    await drag(page, [150, 120], [420, 150]);
+    await drag(page, [470, 180], [450, 200]);
+    assert.deepEqual(await cover(), [370, 130, 80, 70]);
+    await button(page, "Share").click();
+    assert.match(String(await saved(page, button(page, "Steps as SVG"))), /Covered a part of the image\..*The true answer is 2\./s);
+    await page.keyboard.press("Escape");
+    await button(page, "Undo").click();
+    assert.deepEqual(await cover(), [370, 130, 100, 50]);
+    await page.keyboard.press("Control+z");
+    assert.deepEqual(await cover(), [100, 100, 100, 50]);
   });
 });

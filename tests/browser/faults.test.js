@@ -122,6 +122,22 @@ describe("GPUs", () => {
     assert.match(await backend(page), /on the CPU: the GPU/);
   });
 
+  it("goes on with the CPU if a shader is broken, in a browser that reports no errors", async (test) => {
+    const sabotage = () => {
+      const { createShaderModule } = GPUDevice.prototype;
+      Object.defineProperty(GPUDevice.prototype, "onuncapturederror", { set() {} });
+      GPUDevice.prototype.createShaderModule = function (shader) {
+        return createShaderModule.call(this, shader.label === "mac_read" ? { code: "?" } : shader);
+      };
+    };
+    const page = await open(test, { prepare: (page) => page.addInitScript(sabotage) });
+    await answerTo(page);
+    assert.match(await backend(page), /on WebGPU/);
+    await page.getByLabel("Model", { exact: true }).selectOption("mac");
+    assert.equal(await answerTo(page), "yellow");
+    assert.match(await backend(page), /on the CPU: the GPU refused to run the shaders/);
+  });
+
   it("never shows a stale result while questions and models change rapidly, and its memory stays flat", async (test) => {
     const watch = () => {
       addEventListener("TrunkApplicationStarted", ({ detail }) => (window.wasmMemory = detail.wasm.memory));

@@ -37,12 +37,11 @@ const WEBGPU_FLAGS = [
 ];
 
 /**
- * Sets up a server and a browser around a suite. Returns a function that opens the page.
- * A suite that passes a `host` may change its `folder`, or set it `isDown`, at any time. Its
- * `intercept` sees each request first, and returns whether it has dealt with it.
+ * A server that is not yet listening, and the path of its page. Whoever passes the `host` may change its
+ * `folder`, or set it `isDown`, at any time. Its `intercept` sees each request first, and returns whether it
+ * has dealt with it.
  */
-export function site({ webgpu = false, host = { folder: DIST } } = {}) {
-  let browser;
+export function staticHost(host) {
   const server = createServer(async (request, response) => {
     if (host.isDown) return request.destroy();
     if (host.intercept?.(request, response)) return;
@@ -52,6 +51,13 @@ export function site({ webgpu = false, host = { folder: DIST } } = {}) {
     response.writeHead(file ? 200 : 404, { "content-type": TYPES[extname(name)] ?? "application/octet-stream" });
     response.end(file || undefined);
   });
+  return { server, path: SUB_PATH };
+}
+
+/** Sets up a server and a browser around a suite. Returns a function that opens the page. */
+export function site({ webgpu = false, host = { folder: DIST } } = {}) {
+  let browser;
+  const { server } = staticHost(host);
   before(async () => {
     await once(server.listen(0, "127.0.0.1"), "listening");
     const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();

@@ -69,4 +69,60 @@ describe("lessons", () => {
     await drop(page, { "mine.md": "# Mine\n## One\n{anser}" });
     assert.match(await alert(page), /mine\.md.*line 3: \{anser\} is not a figure/);
   });
+
+  it("asks for a higher recall where a slider gives one", async (test) => {
+    const page = await open(test, { query: "?lesson=right-for-the-wrong-reason&page=5" });
+    await reach(page, "Try it");
+    const recall = async () => parseInt(await page.getByTestId("grounding").last().locator("b").last().textContent());
+    const before = await recall();
+    await page.getByRole("slider", { name: "Threshold" }).fill("0.7");
+    assert.ok((await recall()) > before);
+  });
+
+  it("has its figures after a reload on another scene", async (test) => {
+    const page = await open(test, { query: "?lesson=what-a-step-is&page=2" });
+    const text = () => page.locator("aside[aria-busy=false]").getByRole("group").textContent();
+    const before = await text();
+    await button(page, "Scene 2").click();
+    await answerTo(page);
+    const picture = await page.locator(".stage img").getAttribute("alt");
+    await page.reload();
+    assert.deepEqual([await text(), await page.locator(".stage img").getAttribute("alt")], [before, picture]);
+  });
+
+  it("names the line of a mistake that shows only in a run", async (test) => {
+    const page = await open(test);
+    const notes = () => panel(page).locator(".warning").allTextContents();
+    await answerTo(page);
+    await drop(page, { "mine.md": "# Mine\n## One\nclaim: {answer} == {truth}\n{step9.words}\n## Two\nlink: ?off=9" });
+    await reach(page, "One");
+    assert.deepEqual(await notes(), ["Line 4: {step9.words} is not in this page’s run."]);
+    await button(page, "Next").click();
+    await reach(page, "Two");
+    assert.match(String(await notes()), /^Line 6: .*no capsule type 9/);
+  });
+
+  it("turns its pages by a clicker, whatever has the focus", async (test) => {
+    const page = await open(test, { query: `?lesson=${NAMES[0]}&mode=present` });
+    for (const [number, control] of [[2, "#question"], [3, "#model"]]) {
+      await answerTo(page);
+      await page.locator(control).press("PageDown");
+      await panel(page).getByText(new RegExp(`^${number} of`)).waitFor();
+    }
+    assert.equal(await page.locator("#model").inputValue(), "snmn-caps");
+  });
+
+  it("is embedded with the panels that it opens and its question, and leaves its host where it is", async (test) => {
+    const page = await open(test, { query: `?lesson=${NAMES.find((name) => read(`${name}.md`).includes("open=capsules"))}` });
+    await answerTo(page);
+    await button(page, "Share").click();
+    await page.getByLabel("Text box and suggestions").uncheck();
+    const code = await page.getByLabel("Embed code").inputValue();
+    await page.route("**/host.html", (route) => route.fulfill({ contentType: "text/html", body: `<div style="height: 600px"></div>${code}<div style="height: 2000px"></div>` }));
+    await page.goto(new URL("host.html", page.url()).href);
+    const frame = page.frameLocator("iframe");
+    await frame.locator("aside[aria-busy=false]").waitFor();
+    await answerTo(frame);
+    assert.deepEqual([await frame.getByTestId("asked").isVisible(), await frame.locator("#depths").isVisible(), await page.evaluate(() => scrollY)], [true, true, 0]);
+  });
 });

@@ -2,11 +2,11 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdtempSync, readFileSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, mkdtempSync, readFileSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { beforeEach, describe, it } from "node:test";
-import { DIST, ROOT, alert, answerTo, ask, button, site } from "./harness.js";
+import { DIST, ROOT, alert, answerTo, ask, button, saved, site } from "./harness.js";
 
 /** A copy of dist/ with another title and another name for its wasm. */
 function nextRelease(test) {
@@ -30,7 +30,7 @@ describe("offline", () => {
   const device = { serviceWorkers: "allow" };
   const status = (page, text) => page.getByTestId("offline").filter({ hasText: text }).waitFor();
   const choose = (page, model) => page.getByLabel("Model", { exact: true }).selectOption(model);
-  beforeEach(() => Object.assign(host, { folder: DIST, isDown: false }));
+  beforeEach(() => Object.assign(host, { folder: DIST, isDown: false, intercept: undefined }));
 
   it("works after one visit with the models used, and with all after one click", async (test) => {
     const page = await open(test, { device });
@@ -81,5 +81,35 @@ describe("offline", () => {
     host.isDown = true;
     await page.reload();
     assert.deepEqual([await page.title(), await answerTo(page)], ["Reasonscope", "yellow"]);
+  });
+
+  it("keeps the sample photos, and a lesson that was added to the built site, with its file", async (test) => {
+    host.folder = nextRelease(test);
+    appendFileSync(join(host.folder, "lessons/index.txt"), "my-own\r\n");
+    writeFileSync(join(host.folder, "lessons/my-own.md"), "# My own\n## One");
+    const page = await open(test, { device });
+    await status(page, "Works offline");
+    await button(page, "Keep them all").click();
+    await status(page, "with every model");
+    host.isDown = true;
+    await page.goto(new URL("?scene=photo.cat", page.url()).href);
+    assert.equal(await answerTo(page), "cat");
+    await button(page, "Lessons").click();
+    assert.equal(String(await saved(page, page.getByRole("link", { name: "File of “My own”" }))), "# My own\n## One");
+  });
+
+  it("loads a model on a network that hangs, after the browser has stopped its worker", async (test) => {
+    const page = await open(test, { device, query: "?model=mac" });
+    await status(page, "with MAC.");
+    await choose(page, "snmn");
+    await status(page, "SNMN, MAC.");
+    host.intercept = () => true;
+    await page.reload();
+    await answerTo(page);
+    const browser = await page.context().newCDPSession(page);
+    await browser.send("ServiceWorker.enable");
+    await browser.send("ServiceWorker.stopAllWorkers");
+    await choose(page, "mac");
+    await page.getByRole("heading", { name: "MAC answers" }).waitFor();
   });
 });

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { alert, answerTo, boxes, button, cubeScene, cubeScenesFile, drag, drop, site } from "./harness.js";
+import { alert, answerTo, ask, boxes, button, cubeScene, cubeScenesFile, drag, drop, site } from "./harness.js";
 
 describe("truth for uploads", () => {
   const open = site();
@@ -58,5 +58,17 @@ describe("truth for uploads", () => {
       assert.equal(await answerTo(page), "yellow");
       assert.match(await alert(page), cause);
     }
+  });
+
+  it("judges the answer and the boxes apart, and draws the true boxes at the last step alone", async (test) => {
+    const page = await open(test, { query: "?model=lg-cosatt&q=the spheres&boxes=thresholded&threshold=0.9&tool=boxes" });
+    assert.match(await truth(page), /^✓ Right answer\. ✗ Boxes that match: [0-2] of/);
+    assert.match(await page.getByTestId("grounding").textContent(), /Precision .* Recall/);
+    await page.getByLabel("Model", { exact: true }).selectOption("snmn");
+    await ask(page, "What color is the cube right of the cylinder?");
+    await answerTo(page);
+    assert.equal((await boxes(page, "true")).length, 1);
+    await page.getByTestId("step").first().click();
+    assert.equal((await boxes(page, "true")).length, 0);
   });
 });

@@ -42,8 +42,15 @@ impl BoxScore {
     pub fn percentages(self) -> [String; 2] {
         let [precision, recall, _] = self.fractions();
         [precision, recall].map(|(part, whole)| {
-            (100 * part).checked_div(whole).map_or("–".to_owned(), |n| format!("{n}%"))
+            (100 * part + whole / 2)
+                .checked_div(whole)
+                .map_or("–".to_owned(), |n| format!("{n}%"))
         })
+    }
+
+    /// Whether every box has a match.
+    pub fn is_exact(self) -> bool {
+        self.matched == self.predicted.max(self.expected)
     }
 
     /// The share of all boxes, predicted and true, that have a match.
@@ -64,6 +71,11 @@ impl AddAssign for BoxScore {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn percentages_are_rounded() {
+        assert_eq!(BoxScore { matched: 2, predicted: 3, expected: 0 }.percentages(), ["67%", "–"]);
+    }
 
     #[test]
     fn a_true_box_is_matched_only_once() {

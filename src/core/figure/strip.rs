@@ -33,6 +33,8 @@ const STYLE: &str =
 .predicted { fill: none; stroke: #ffb224 }
 .true { fill: none; stroke: white }";
 
+const BRIGHTER: &str = r#"<filter id="brighter" color-interpolation-filters="sRGB"><feColorMatrix values="1.35 0 0 0 0  0 1.35 0 0 0  0 0 1.35 0 0  0 0 0 1 0"/></filter>"#;
+
 /// One model's reply.
 pub struct Strip<'a> {
     pub title: &'a str,
@@ -43,6 +45,8 @@ pub struct Strip<'a> {
     /// How the trace's boxes were drawn, unless they were snapped.
     pub thresholding: Option<Thresholding>,
     pub truth: Option<&'a [Bounds]>,
+    /// What the experiment was, and the true answer, where there are such.
+    pub notes: Vec<String>,
 }
 
 pub fn svg(question: &str, strips: &[Strip]) -> String {
@@ -72,13 +76,18 @@ pub fn svg(question: &str, strips: &[Strip]) -> String {
         r#"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="{width}" height="{height}" viewBox="0 0 {width} {height}">
 <title>{}</title>
 <style>{STYLE}</style>
-<filter id="brighter" color-interpolation-filters="sRGB"><feColorMatrix values="1.35 0 0 0 0  0 1.35 0 0 0  0 0 1.35 0 0  0 0 0 1 0"/></filter>
+{BRIGHTER}
 <rect width="{width}" height="{height}" fill="white"/>
 {}</svg>
 "#,
         escaped(question),
         sheet.elements
     )
+}
+
+/// Whether a file is as [`svg`] writes them. An editor saves its elements differently.
+pub fn is_svg_figure(file: &[u8]) -> bool {
+    str::from_utf8(file).is_ok_and(|text| text.starts_with("<svg ") && text.contains(BRIGHTER))
 }
 
 impl Strip<'_> {
@@ -88,6 +97,7 @@ impl Strip<'_> {
         let percent = (100.0 * confidence).floor();
         sheet.y += GAP / 2.0;
         sheet.paragraph(&format!("{} {verb}: {answer} ({percent}%)", self.title), HEADING_SIZE, "");
+        self.notes.iter().for_each(|note| sheet.paragraph(note, FONT_SIZE, "strong"));
         warnings.iter().for_each(|warning| sheet.paragraph(&warning.message, FONT_SIZE, "muted"));
 
         let [width, height] = self.size;
@@ -119,7 +129,7 @@ impl Strip<'_> {
             thresholding: self.thresholding,
             mask: trace.mask.as_ref().filter(|_| is_last),
             predicted: if is_last { &trace.boxes } else { &step.boxes },
-            truth: truth.unwrap_or_default(),
+            truth: truth.filter(|_| is_last).unwrap_or_default(),
         };
         let name = format!("{} {} {}", index + 1, step.short_name(), step.argument);
         card.paragraph(&name, FONT_SIZE, "strong");

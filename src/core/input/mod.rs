@@ -1,6 +1,7 @@
 //! Images and sentences, as users bring them.
 
 pub mod border;
+mod color_profile;
 pub mod crop;
 pub mod framing;
 pub mod limits;

@@ -9,6 +9,7 @@ use image::{
     DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Rgb, RgbImage, Rgba,
 };
 
+use super::color_profile::convert_to_srgb;
 use super::limits::Limit;
 
 pub const INPUT_WIDTH: u32 = 240;
@@ -46,9 +47,14 @@ impl Picture {
             "the image is damaged or cut short (its end is missing)"
         );
         let orientation = decoder.orientation().map_err(explain)?;
+        let profile = decoder.icc_profile().ok().flatten();
         let mut image = DynamicImage::from_decoder(decoder).map_err(explain)?;
         image.apply_orientation(orientation);
-        Ok(Self(flatten(image)))
+        let mut image = flatten(image);
+        if let Some(profile) = profile {
+            convert_to_srgb(&mut image, &profile);
+        }
+        Ok(Self(image))
     }
 
     /// Width and height, in pixels.

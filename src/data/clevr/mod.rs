@@ -3,6 +3,7 @@
 pub mod attributes;
 pub mod camera;
 pub mod executor;
+mod film;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod folder;
 pub mod formats;

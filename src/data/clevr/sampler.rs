@@ -12,7 +12,7 @@ use super::scene::{Direction, FLOOR_HALF_WIDTH, Object, Scene};
 
 /// Keeps every "left of" and "behind" clear of doubt.
 const MIN_DIRECTION_OFFSET: f32 = 0.4;
-const MIN_VISIBLE_PIXELS: usize = 200;
+pub const MIN_VISIBLE_PIXELS: usize = 200;
 const PLACEMENT_TRIES: usize = 50;
 
 pub fn sample_scene(count: usize, random: &mut Random) -> Scene {

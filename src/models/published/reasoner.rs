@@ -30,7 +30,7 @@ use crate::pending::Pending;
 use crate::reasoner::{Interventions, Query, Reasoner};
 use crate::stepwise::runner::switched_off;
 use crate::stepwise::vision::StemOutput;
-use crate::warnings::about_sentence;
+use crate::warnings::{OUTSIDE_CLEVR, about_sentence};
 
 pub struct PublishedReasoner {
     network: Box<dyn Network>,
@@ -95,6 +95,7 @@ impl PublishedReasoner {
             .reason(switched_off(cells, config.types(), &changes.capsules_off), &tokens)
             .await?;
 
+        let outside = self.about_family(sentence.clone()).await;
         let prediction = predict(&activations.answer_logits, self.temperature);
         let mut trace = image.trace(sentence, Task::Answer, prediction);
         trace.steps = activations.steps.into_iter().map(|step| self.step(step)).collect();
@@ -102,16 +103,16 @@ impl PublishedReasoner {
         trace.steps.iter_mut().for_each(|step| step.selected = step.boxes.len() as f32);
         trace.unknown_words = unknown_among(&tokens);
         trace.warnings.extend(about_sentence(&trace));
-        trace.warnings.extend(self.about_family(text).await);
+        trace.warnings.extend(outside);
         Ok(trace)
     }
 
-    async fn about_family(&self, text: &str) -> Option<Warning> {
-        let parsed = self.generator.read(Sentence::parse(text).ok()?, Task::Answer).await.ok()?;
+    async fn about_family(&self, sentence: Sentence) -> Option<Warning> {
+        let parsed = self.generator.read(sentence, Task::Answer).await.ok()?;
         let message = "As published, the model has only seen CLEVR’s nine families of question, and this is not one \
             of them. The coached model knows more.";
         (Family::of(&parsed.program) > Family::CompareInteger)
-            .then(|| Warning::new("outside-clevr", message))
+            .then(|| Warning::new(OUTSIDE_CLEVR, message))
     }
 
     fn step(&self, activations: StepActivations) -> Step {

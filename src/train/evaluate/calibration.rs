@@ -4,6 +4,7 @@
 use anyhow::{Context, Result, ensure};
 use reasonscope_core::input::sentence::Task;
 use reasonscope_data::clevr::formats::QuestionRecord;
+use reasonscope_models::warnings::OUTSIDE_CLEVR;
 use reasonscope_models::weights::Calibration;
 
 use super::candidate::Candidate;
@@ -20,7 +21,7 @@ pub fn fit(candidate: Candidate, questions: &[QuestionRecord]) -> Result<Calibra
         let attempt =
             candidate.attempt(&image.encoded, (&question.question, Task::Answer), None)?;
         let Some((trace, _)) = attempt else { return Ok(()) };
-        if trace.warnings.iter().any(|warning| warning.kind == "outside-clevr") {
+        if trace.warnings.iter().any(|warning| warning.kind == OUTSIDE_CLEVR) {
             return Ok(());
         }
         let right = trace

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use pollster::block_on;
 use rayon::prelude::*;
 use reasonscope_core::boxes::bounds::Bounds;
@@ -60,12 +60,13 @@ impl Candidate<'_> {
             self.set.scenes.iter().map(|s| (s.image_filename.as_str(), s)).collect();
         let mut by_image: BTreeMap<&str, Vec<Item>> = BTreeMap::new();
         items.for_each(|(name, item)| by_image.entry(name).or_default().push(item));
+        if let Some(name) = by_image.keys().find(|name| !records.contains_key(*name)) {
+            bail!("the scenes file has no scene for {name}");
+        }
 
         let advance = (self.set.progress)(by_image.len());
         let reports = by_image.par_iter().inspect(|_| advance()).map(|(name, items)| {
-            let record = records
-                .get(name)
-                .with_context(|| format!("the scenes file has no scene for {name}"))?;
+            let record = records[name];
             let (picture, mut report) = ((self.set.picture_of)(record)?, Report::default());
             let features = block_on(self.engine.encoder().encode(&picture))?;
             let image = TestImage {
@@ -80,7 +81,7 @@ impl Candidate<'_> {
         reports.try_reduce(Report::default, |a, b| Ok(a.merge(b)))
     }
 
-    /// The model's trace, and its program if it has one. None if it refuses the sentence as too long,
+    /// The model's trace, and its program if it has one. None if it refuses the sentence as empty or too long,
     /// which counts as wrong.
     pub(super) fn attempt(
         &self,
@@ -88,12 +89,10 @@ impl Candidate<'_> {
         (text, task): (&str, Task),
         program: Option<&Program>,
     ) -> Result<Option<(Trace, Option<ParsedQuery>)>> {
+        let Ok(sentence) = Sentence::parse(text) else { return Ok(None) };
         let parsed = match self.true_programs {
-            true => ParsedQuery::given(
-                Sentence::parse(text)?,
-                program.context("it has no program")?.clone(),
-            )
-            .map(Some),
+            true => ParsedQuery::given(sentence, program.context("it has no program")?.clone())
+                .map(Some),
             false => block_on(self.engine.reasoner().parse(text, task)),
         };
         let parsed = match parsed {

@@ -37,7 +37,7 @@ fn measure_expression(
     let attempt = candidate.attempt(encoded, (&record.refexp, Task::Refer), program.as_ref())?;
     let (trace, reading) = attempt.unzip();
     let score = BoxScore::of(trace.as_ref().map_or(&[], |trace| &trace.boxes), &truth);
-    let is_exact = score.matched == score.predicted && score.matched == score.expected;
+    let is_exact = score.is_exact();
 
     // F-Ref is every expression, and S-Ref those with a single referent.
     let mut groups = vec!["F-Ref".to_owned()];

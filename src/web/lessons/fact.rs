@@ -2,7 +2,7 @@
 //! docs/teaching.md says what each means.
 
 use anyhow::{Context, Result};
-use strum::{EnumString, VariantNames};
+use strum::{EnumString, IntoStaticStr, VariantNames};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Fact {
@@ -13,7 +13,7 @@ pub struct Fact {
     pub measure: Measure,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, EnumString, VariantNames)]
+#[derive(Clone, Copy, Debug, PartialEq, EnumString, IntoStaticStr, VariantNames)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Measure {
     Answer,
@@ -50,5 +50,13 @@ impl Fact {
             let known = Measure::VARIANTS.join(", ");
             format!("{{{name}}} is not a figure; after other. or step2. may come {known}")
         })
+    }
+}
+
+/// As a lesson writes it.
+impl std::fmt::Display for Fact {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let step = self.step.map(|step| format!("step{}.", step + 1)).unwrap_or_default();
+        write!(formatter, "{{{}{step}{}}}", ["", "other."][self.place], <&str>::from(self.measure))
     }
 }

@@ -3,6 +3,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
+use crate::lessons::fact::Fact;
 use crate::lessons::phrase::{Claim, Phrase};
 use crate::state::layout::Focus;
 use crate::state::link::Query;
@@ -17,6 +18,8 @@ pub struct Lesson {
     pub title: String,
     pub summary: String,
     pub pages: Vec<LessonPage>,
+    /// Mistakes that do not keep it from opening, each with its line.
+    pub mistakes: Vec<(usize, String)>,
 }
 
 #[derive(Clone, Default)]
@@ -26,14 +29,45 @@ pub struct LessonPage {
     pub focus: Focus,
     pub paragraphs: Vec<Phrase>,
     pub claims: Vec<Claim>,
+    /// The line of the link that sets it up, and each figure's.
+    link_line: usize,
+    figures: Vec<(usize, Fact)>,
+}
+
+impl LessonPage {
+    /// The mistakes that show once its link has been run, each with its line.
+    pub fn mistakes(
+        &self,
+        run: Result<&dyn Fn(Fact) -> Option<String>, &str>,
+    ) -> Vec<(usize, String)> {
+        let figures = match run {
+            Ok(figures) => figures,
+            Err(reason) => {
+                return vec![(self.link_line, format!("the link cannot be run: {reason}"))];
+            }
+        };
+        let describe = |&(line, fact): &(usize, Fact)| {
+            let reason = match fact.place == 1 && !self.config.has_two_runs() {
+                true => "needs a second model or an experiment in the link",
+                false => "is not in this page’s run",
+            };
+            (line, format!("{fact} {reason}"))
+        };
+        self.figures.iter().filter(|(_, fact)| figures(*fact).is_none()).map(describe).collect()
+    }
 }
 
 impl Lesson {
     pub fn parse(text: &str) -> Result<Self> {
         let (mut lesson, mut continues) = (Self::default(), false);
         for (number, line) in (1..).zip(text.lines()) {
-            continues =
-                lesson.take(line.trim(), continues).with_context(|| format!("line {number}"))?;
+            let taken = lesson.take(line.trim(), number, continues);
+            continues = taken.with_context(|| format!("line {number}"))?;
+        }
+        if let Some(index) =
+            text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER))
+        {
+            lesson.mistakes.push((index + 1, "this is not Unicode; save the file as UTF-8".into()));
         }
         ensure!(!lesson.title.is_empty(), "it is not a lesson: no line starts with “# ”");
         ensure!(!lesson.pages.is_empty(), "it has no pages: no line starts with “## ”");
@@ -41,17 +75,23 @@ impl Lesson {
     }
 
     /// Returns whether the line was part of a paragraph.
-    fn take(&mut self, line: &str, continues: bool) -> Result<bool> {
+    fn take(&mut self, line: &str, number: usize, continues: bool) -> Result<bool> {
         let (key, value) = line.split_once(':').unwrap_or_default();
         let (key, value) = (key.trim_end().to_lowercase(), value.trim());
         match (key.as_str(), self.pages.last_mut()) {
             _ if line.is_empty() => {}
             (_, before) if line.starts_with("##") => {
                 // A page without a link goes on where the page before left off.
-                let (config, focus) =
-                    before.map(|p| (p.config.clone(), p.focus)).unwrap_or_default();
+                let (config, focus, link_line) =
+                    before.map(|p| (p.config.clone(), p.focus, p.link_line)).unwrap_or_default();
                 let heading = line.trim_start_matches('#').trim().to_owned();
-                self.pages.push(LessonPage { heading, config, focus, ..Default::default() });
+                self.pages.push(LessonPage {
+                    heading,
+                    config,
+                    focus,
+                    link_line,
+                    ..Default::default()
+                });
             }
             (_, None) if line.starts_with('#') => self.title = line[1..].trim().to_owned(),
             ("format", None) => {
@@ -63,13 +103,24 @@ impl Lesson {
                 let query = Query::new(value);
                 ensure!(!query.is_about_an_upload(), "a link leaves an uploaded image out");
                 let link = query.link(None).context("the link cannot be opened")?;
-                (page.config, page.focus) = (link.config, link.focus);
+                (page.config, page.focus, page.link_line) = (link.config, link.focus, number);
+                self.mistakes.extend(query.unknown_names().map(|name| {
+                    let advice = "a link is like ?scene=2&q=…, with %26 for any & in the question";
+                    (number, format!("“{}” means nothing here; {advice}", name.trim()))
+                }));
             }
-            ("claim", Some(page)) => page.claims.push(Claim::parse(value)?),
+            ("claim", Some(page)) => {
+                let claim = Claim::parse(value)?;
+                page.figures
+                    .extend(claim.sides.iter().flat_map(Phrase::figures).map(|it| (number, it)));
+                page.claims.push(claim);
+            }
             (_, Some(page)) => {
+                let phrase = Phrase::parse(&format!("{}{line}", if continues { " " } else { "" }))?;
+                page.figures.extend(phrase.figures().map(|fact| (number, fact)));
                 match page.paragraphs.last_mut().filter(|_| continues) {
-                    Some(paragraph) => paragraph.0.extend(Phrase::parse(&format!(" {line}"))?.0),
-                    None => page.paragraphs.push(Phrase::parse(line)?),
+                    Some(paragraph) => paragraph.0.extend(phrase.0),
+                    None => page.paragraphs.push(phrase),
                 }
                 return Ok(true);
             }
@@ -81,7 +132,7 @@ impl Lesson {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::lessons::fact::{Fact, Measure};
+    use crate::lessons::fact::Measure;
 
     const LESSON: &str = "format: 1\n# Counting\nA summary.\n\n## One\n\
         link: https://example.org/?scene=2&q=How many cubes?&step=2\nclaim: {confidence} > 90\n\n\
@@ -118,6 +169,44 @@ mod tests {
             assert!(!Claim::parse(claim).unwrap().holds(&figure), "{claim}");
         }
         assert!(!Claim::parse("{answer} != red").unwrap().holds(&|_| None));
+    }
+
+    #[test]
+    fn a_claim_may_use_a_programmers_signs() {
+        let holds =
+            |sign| Claim::parse(&format!("{{confidence}} {sign} 97.5")).unwrap().holds(&figure);
+        assert_eq!(
+            ["==", ">=", "<=", "≥", "<", "!="].map(holds),
+            [true, true, true, true, false, false]
+        );
+    }
+
+    #[test]
+    fn a_lesser_mistake_lets_the_lesson_open_and_is_named_with_its_line() {
+        assert_eq!(Lesson::parse(LESSON).unwrap().mistakes, []);
+        for (right, wrong, line, cause) in [
+            ("https://example.org/?scene=2", "scene 2", 6, "“scene 2” means nothing"),
+            ("cubes?", "cubes & balls?", 6, "“balls?” means nothing"),
+            ("Note", "Caf\u{fffd}", 12, "not Unicode"),
+        ] {
+            let Lesson { mistakes, .. } = Lesson::parse(&LESSON.replace(right, wrong)).unwrap();
+            assert!(
+                matches!(&mistakes[..], [it] if it.0 == line && it.1.contains(cause)),
+                "{mistakes:?}"
+            );
+        }
+        let page = &Lesson::parse(LESSON).unwrap().pages[1];
+        let said = |run| {
+            Vec::from_iter(page.mistakes(run).iter().map(|(line, it)| format!("{line}: {it}")))
+        };
+        assert_eq!(said(Err("why")), ["6: the link cannot be run: why"]);
+        assert_eq!(
+            said(Ok(&|_| None)),
+            [
+                "14: {other.step2.words} needs a second model or an experiment in the link",
+                "14: {step1.words} is not in this page’s run"
+            ]
+        );
     }
 
     #[test]

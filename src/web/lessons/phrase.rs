@@ -28,6 +28,12 @@ impl Phrase {
         Ok(Self(pieces))
     }
 
+    pub fn figures(&self) -> impl Iterator<Item = Fact> {
+        self.0
+            .iter()
+            .filter_map(|piece| if let Piece::Figure(it) = piece { Some(*it) } else { None })
+    }
+
     pub fn filled(&self, figures: Figures) -> Option<String> {
         let fill = |piece: &Piece| match piece {
             Piece::Text(text) => Some(text.clone()),
@@ -41,15 +47,17 @@ impl Phrase {
 #[derive(Clone)]
 pub struct Claim {
     pub text: String,
-    sides: [Phrase; 2],
+    pub sides: [Phrase; 2],
     relation: &'static str,
 }
 
 impl Claim {
     pub fn parse(text: &str) -> Result<Self> {
         let split = |relation| text.split_once(relation).map(|sides| (relation, sides));
-        let found = ["!=", "=", "<", ">", " has "].into_iter().find_map(split);
-        let (relation, (left, right)) = found.context("a claim needs =, !=, <, > or has")?;
+        let found =
+            ["!=", "==", "<=", ">=", "≤", "≥", "=", "<", ">", " has "].into_iter().find_map(split);
+        let (relation, (left, right)) =
+            found.context("a claim needs =, !=, <, <=, >, >= or has")?;
         let sides = [Phrase::parse(left.trim())?, Phrase::parse(right.trim())?];
         Ok(Self { text: text.to_owned(), sides, relation })
     }
@@ -61,10 +69,12 @@ impl Claim {
         let numbers = number(&left).zip(number(&right));
         let are_equal = numbers.map_or(left == right, |(left, right)| left == right);
         match self.relation {
-            "=" => are_equal,
+            "=" | "==" => are_equal,
             "!=" => !are_equal,
             "<" => numbers.is_some_and(|(left, right)| left < right),
             ">" => numbers.is_some_and(|(left, right)| left > right),
+            "<=" | "≤" => numbers.is_some_and(|(left, right)| left <= right),
+            ">=" | "≥" => numbers.is_some_and(|(left, right)| left >= right),
             _ => left.contains(&right),
         }
     }

@@ -28,11 +28,11 @@ fn open(page: Page) {
     let query = Query::new(&window().location().search().unwrap_or_default());
     let key = window().history().and_then(|history| history.state()).ok().and_then(|s| s.as_f64());
     page.history_state.update_value(|history_state| history_state.entry = None);
-    let upload = key.and_then(|key| page.history_state.read_value().upload(key));
+    let upload = key.and_then(|key| page.history_state.write_value().upload(key));
     page.request(Request::Answer);
     if query.is_about_an_upload() && upload.is_none() {
         page.show_error(&anyhow!(
-            "this link is about an uploaded image, which stayed on its owner’s device"
+            "this link is about an uploaded image, which no link holds; upload it here"
         ));
     }
     let link = query.link(upload).unwrap_or_else(|error| {
@@ -50,14 +50,14 @@ fn open(page: Page) {
     }
 }
 
-/// What is on screen. None before the first answer.
-pub fn link(page: Page) -> Option<Link> {
-    Some(Link {
-        config: page.outcome.get()?.config.clone(),
+/// To the image, question and models on screen, whether or not they have their answer.
+pub fn link(page: Page) -> Link {
+    Link {
+        config: page.config.get(),
         focus: page.focus.get(),
         display: page.display.get(),
         lesson: page.lesson.get().map(|(bookmark, _)| bookmark),
-    })
+    }
 }
 
 pub fn whole(link: &Link) -> String {
@@ -67,7 +67,7 @@ pub fn whole(link: &Link) -> String {
 
 /// Does nothing while the page is busy, since the session records each result as it shows it.
 pub fn record(page: Page) {
-    let Some(link) = untrack(|| link(page).filter(|_| !page.busy.get())) else { return };
+    let Some(link) = untrack(|| (!page.is_busy()).then(|| link(page))) else { return };
     let (mut history_state, address) = (page.history_state.write_value(), whole(&link));
     let state = history_state.key_for(&link.config.source);
     let entry = (link.config, link.lesson);

@@ -14,6 +14,7 @@ use crate::state::layout::BoxMethod;
 const SVG: &str = "image/svg+xml";
 /// A browser may ask where to save a file before it reads it.
 const TIME_TO_SAVE: std::time::Duration = std::time::Duration::from_secs(60);
+const TIME_TO_DECODE: std::time::Duration = std::time::Duration::from_millis(300);
 
 #[derive(Clone, Copy)]
 pub enum Format {
@@ -26,14 +27,16 @@ pub enum Format {
 pub async fn export(outcome: &Outcome, method: BoxMethod, format: Format) -> Result<()> {
     let traces = Vec::from_iter(outcome.replies.iter().map(|reply| reply.trace_with(method)));
     let svg = || {
-        let strips = outcome.replies.iter().zip(&traces).map(|(reply, trace)| Strip {
-            title: reply.title,
-            trace,
-            size: reply.image.stored.size(),
-            png: &reply.image.stored.png,
-            thresholding: method.thresholding(reply.model),
-            truth: reply.truth.boxes.as_deref(),
-        });
+        let strips =
+            outcome.replies.iter().zip(&traces).enumerate().map(|(place, (reply, trace))| Strip {
+                title: reply.title,
+                trace,
+                size: reply.image.stored.size(),
+                png: &reply.image.stored.png,
+                thresholding: method.thresholding(reply.model),
+                truth: reply.truth.boxes.as_deref(),
+                notes: notes(outcome, place),
+            });
         figure::svg(&outcome.config.question, &Vec::from_iter(strips))
     };
     match format {
@@ -50,6 +53,13 @@ pub async fn export(outcome: &Outcome, method: BoxMethod, format: Format) -> Res
         }
     }
     Ok(())
+}
+
+fn notes(outcome: &Outcome, place: usize) -> Vec<String> {
+    let experiment = (place == 1 && outcome.has_experiment())
+        .then(|| outcome.config.experiment.summary(&outcome.replies[0].trace.words));
+    let truth = outcome.replies[place].true_answer().map(|it| format!("The true answer is {it}."));
+    experiment.into_iter().chain(truth).collect()
 }
 
 pub fn download(name: &str, bytes: &[u8], media_type: &str) {
@@ -78,12 +88,15 @@ async fn png_url(svg: &str) -> Result<String, JsValue> {
     canvas.set_height(height as u32);
     let context: CanvasRenderingContext2d =
         canvas.get_context("2d")?.ok_or(JsValue::NULL)?.unchecked_into();
-    context.draw_image_with_html_image_element_and_dw_and_dh(
-        &image,
-        0.0,
-        0.0,
-        width.into(),
-        height.into(),
-    )?;
+    let draw = || {
+        let [width, height] = [width, height].map(f64::from);
+        context.draw_image_with_html_image_element_and_dw_and_dh(&image, 0.0, 0.0, width, height)
+    };
+    // Older Safari begins to decode the pictures inside an SVG only when it first draws it.
+    draw()?;
+    let (wake, sleep) = futures_channel::oneshot::channel();
+    set_timeout(move || wake.send(()).unwrap_or_default(), TIME_TO_DECODE);
+    sleep.await.ok();
+    draw()?;
     canvas.to_data_url()
 }

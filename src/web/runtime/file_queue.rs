@@ -3,24 +3,26 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use anyhow::{Context, Error, Result, bail, ensure};
+use anyhow::{Context, Error, Result, ensure};
 use futures_channel::mpsc::UnboundedReceiver;
 use leptos::prelude::*;
 use reasonscope_core::input::limits::Limit;
+use reasonscope_data::clevr::scene::Scene;
 use serde::de::DeserializeOwned;
 use web_sys::File;
 
 use crate::lessons::format::{Lesson, OWN_LESSON};
 use crate::runtime::jobs::{Fallible, Job};
 use crate::runtime::page::{FileTask, Page, Request};
-use crate::runtime::{network, worker};
+use crate::runtime::{network, tab_storage, worker};
 use crate::state::image_source::{Annotation, ImageSource, Upload};
 use crate::state::layout::Tool;
 use crate::state::link::Bookmark;
 use crate::state::{scene_code, text};
 
-pub async fn run(page: Page, mut tasks: UnboundedReceiver<FileTask>) {
-    let mut queue = FileQueue { page, scenes: None, lessons: HashMap::new() };
+/// `edit` opens a scene in the editor.
+pub async fn run(page: Page, mut tasks: UnboundedReceiver<FileTask>, edit: Box<dyn Fn(Scene)>) {
+    let mut queue = FileQueue { page, edit, scenes: None, lessons: HashMap::new() };
     while let Ok(task) = tasks.recv().await {
         let done = match task {
             FileTask::Files(files) => queue.take_files(files).await,
@@ -55,6 +57,7 @@ impl Kind {
 
 struct FileQueue {
     page: Page,
+    edit: Box<dyn Fn(Scene)>,
     /// The last scenes file. It also serves for the images that come after it.
     scenes: Option<File>,
     lessons: HashMap<String, Arc<Lesson>>,
@@ -81,7 +84,7 @@ impl FileQueue {
         let upload = Upload { name: file.name(), stored: Arc::new(stored) };
         let named = match &self.scenes {
             Some(scenes) => {
-                truth_in(scenes, &upload, false).await.unwrap_or_else(|error| Some(Err(error)))
+                self.truth_in(scenes, &upload, false).await.unwrap_or_else(|error| Some(Err(error)))
             }
             None => None,
         };
@@ -89,39 +92,60 @@ impl FileQueue {
             .and_then(|annotation| annotation.map_err(|error| self.page.show_error(&error)).ok());
         let source =
             ImageSource::Upload(upload, annotation.unwrap_or(Annotation::Boxes(Vec::new())));
-        self.page.change(|config| config.show(source));
+        self.page.show(source);
         Ok(())
     }
 
     /// As the truth about `upload`, or else as a scene to edit.
     async fn take_scenes(&mut self, file: File, upload: Option<Upload>) -> Result<()> {
-        let source = match upload {
-            Some(upload) => {
-                let annotation =
-                    truth_in(&file, &upload, true).await?.context("it has no such scene")?;
-                annotation.map(|annotation| ImageSource::Upload(upload, annotation))
-            }
-            None => {
-                let code: Fallible<String> =
-                    read(&file, Limit::SCENES_IN_A_PAGE, Job::ReadFirstScene).await?;
-                code.map_err(Error::msg)
-                    .and_then(|code| Ok(ImageSource::Edited(scene_code::decode(&code)?.into())))
-            }
-        };
-        self.scenes = Some(file.clone());
-        let source = source.with_context(|| format!("cannot use “{}”", file.name()))?;
-        if source.upload().is_none() {
-            self.page.focus.update(|focus| focus.tool = Tool::Editor);
+        let cannot_use = || format!("cannot use “{}”", file.name());
+        if let Some(upload) = upload {
+            let annotation = self.truth_in(&file, &upload, true).await?;
+            self.scenes = Some(file.clone());
+            let annotation = annotation.context("it has no such scene").flatten();
+            self.page.show(ImageSource::Upload(upload, annotation.with_context(cannot_use)?));
+            return Ok(());
         }
-        self.page.change(|config| config.show(source));
+        let code: Fallible<String> =
+            read(&file, Limit::SCENES_IN_A_PAGE, Job::ReadFirstScene).await?;
+        self.scenes = Some(file.clone());
+        let scene = code.map_err(Error::msg).and_then(|code| scene_code::decode(&code));
+        (self.edit)(scene.with_context(cannot_use)?);
+        self.page.focus.update(|focus| focus.tool = Tool::Editor);
         Ok(())
+    }
+
+    /// The outer error is about the file, and the inner one about its scene for this image.
+    async fn truth_in(
+        &self,
+        scenes: &File,
+        upload: &Upload,
+        is_meant: bool,
+    ) -> Result<Option<Result<Annotation>>> {
+        let (image_name, scene_in_image) = (upload.name.clone(), upload.stored.scene());
+        let job = Job::ReadTruth { image_name, scene_in_image, is_meant };
+        let truth: Option<Fallible<(String, _, Option<String>)>> =
+            read(scenes, Limit::SCENES_IN_A_PAGE, job).await?;
+        Ok(truth.map(|truth| {
+            let (code, boxes, other_name) = truth.map_err(Error::msg)?;
+            if let Some(other) = other_name {
+                let (file, own) = (scenes.name(), &upload.name);
+                let doubt = format!(
+                    "“{file}” describes “{other}”. It is taken as the truth about “{own}”."
+                );
+                self.page.notice.set(Some(doubt));
+            }
+            Ok(Annotation::Scene(scene_code::decode(&code)?.into(), boxes))
+        }))
     }
 
     async fn take_lesson(&mut self, file: File) -> Result<()> {
         Limit::LESSON.check(file.size() as u64).with_context(|| cannot_read(&file))?;
-        let bytes = worker::bytes(&file).await;
-        let lesson = bytes.and_then(|bytes| Lesson::parse(&text::decode(&bytes)));
-        self.lessons.insert(OWN_LESSON.into(), lesson.with_context(|| cannot_read(&file))?.into());
+        let bytes = worker::bytes(&file).await.with_context(|| cannot_read(&file))?;
+        let text = text::decode(&bytes);
+        let lesson = Lesson::parse(&text).with_context(|| cannot_read(&file))?;
+        self.lessons.insert(OWN_LESSON.into(), lesson.into());
+        tab_storage::keep_lesson(&text);
         self.open_lesson(Bookmark { name: OWN_LESSON.into(), page: 0 }, true).await
     }
 
@@ -129,7 +153,9 @@ impl FileQueue {
         let lesson = match self.lessons.get(&bookmark.name) {
             Some(lesson) => Arc::clone(lesson),
             None if bookmark.name == OWN_LESSON => {
-                bail!("this link’s lesson is a file that stayed on its owner’s device")
+                let missing =
+                    "this link is to a lesson file, which no link holds; open the file here";
+                Lesson::parse(&tab_storage::lesson().context(missing)?)?.into()
             }
             None => network::lesson(&bookmark.name).await?.into(),
         };
@@ -151,22 +177,4 @@ fn cannot_read(file: &File) -> String {
 async fn read<T: DeserializeOwned>(file: &File, limit: Limit, job: Job) -> Result<T> {
     limit.check(file.size() as u64).with_context(|| cannot_read(file))?;
     worker::run(&job, Some(file)).await.with_context(|| cannot_read(file))
-}
-
-/// The outer error is about the file, and the inner one about its scene for this image.
-async fn truth_in(
-    scenes: &File,
-    upload: &Upload,
-    is_meant: bool,
-) -> Result<Option<Result<Annotation>>> {
-    let job = Job::ReadTruth {
-        image_name: upload.name.clone(),
-        scene_in_image: upload.stored.scene(),
-        is_meant,
-    };
-    let truth: Option<Fallible<(String, _)>> = read(scenes, Limit::SCENES_IN_A_PAGE, job).await?;
-    Ok(truth.map(|truth| {
-        let (code, boxes) = truth.map_err(Error::msg)?;
-        Ok(Annotation::Scene(scene_code::decode(&code)?.into(), boxes))
-    }))
 }

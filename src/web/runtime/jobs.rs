@@ -40,7 +40,7 @@ pub enum Job {
     ReadImage,
     /// Gives a [`Fallible`] scene. The job itself fails only if this is no scenes file.
     ReadFirstScene,
-    /// Gives the same with its boxes, or None if the file is neither meant for the image nor names
+    /// Gives the same with its boxes and any other image that it names, or None if the file is neither meant for the image nor names
     /// it.
     ReadTruth {
         image_name: String,
@@ -77,7 +77,7 @@ pub fn perform(job: &[u8], file: &[u8]) -> Vec<u8> {
             serialized(scenes().map(|scenes| {
                 let truth = scenes.truth_for(&image_name, scene_in_image, is_meant)?;
                 Some(with_error_as_text(
-                    truth.map(|(scene, boxes)| (scene_code::encode(&scene), boxes)),
+                    truth.map(|it| (scene_code::encode(&it.scene), it.boxes, it.other_name)),
                 ))
             }))
         }

@@ -10,6 +10,13 @@ pub fn once_drawn(id: String, act: impl FnOnce(Element) + 'static) {
     set_timeout(find, std::time::Duration::ZERO);
 }
 
+/// Moves only this page. `scroll_into_view` would also move a page that embeds it.
+pub fn scroll_to(id: &str) {
+    once_drawn(id.to_owned(), |it| {
+        window().scroll_by_with_x_and_y(0.0, it.get_bounding_client_rect().top())
+    });
+}
+
 pub fn focus_on(id: String) {
     once_drawn(id, |element| drop(element.unchecked_into::<HtmlElement>().focus()));
 }

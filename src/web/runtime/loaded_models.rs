@@ -6,7 +6,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use futures_util::future::join_all;
+use futures_channel::oneshot::{self, Receiver};
+use leptos::task::spawn_local;
 use reasonscope_core::yield_now::yield_now;
 use reasonscope_engine::{Backend, Encoder, Engine, Runtime};
 use reasonscope_models::ProgramGenerator;
@@ -22,6 +23,8 @@ use crate::state::run_config::RunConfig;
 pub struct LoadedModels {
     status: EncoderStatus,
     files: WeightFiles,
+    /// These go on when the run that began them is given up.
+    downloads: HashMap<&'static str, Receiver<Result<Vec<u8>>>>,
     runtime: Option<Runtime>,
     /// By their architectures' names.
     encoders: HashMap<&'static str, Encoder>,
@@ -36,6 +39,7 @@ impl LoadedModels {
         Self {
             status,
             files: WeightFiles::new(),
+            downloads: HashMap::new(),
             runtime: None,
             encoders: HashMap::new(),
             engines: HashMap::new(),
@@ -47,23 +51,36 @@ impl LoadedModels {
         let missing = BTreeSet::from_iter(
             names.iter().copied().filter(|name| !self.files.contains_key(name)),
         );
-        let paths =
-            Vec::from_iter(missing.iter().map(|name| format!("weights/{name}.safetensors")));
-        let downloads = join_all(paths.iter().map(|path| download(path))).await;
-        for (name, bytes) in missing.into_iter().zip(downloads) {
+        for &name in &missing {
+            self.downloads.entry(name).or_insert_with(|| {
+                let (sender, receiver) = oneshot::channel();
+                let path = format!("weights/{name}.safetensors");
+                spawn_local(async move { drop(sender.send(download(&path).await)) });
+                receiver
+            });
+        }
+        for name in missing {
+            let bytes = self.downloads.get_mut(name).expect("it has been begun").await?;
+            self.downloads.remove(name);
             let weights = bytes.and_then(|bytes| Weights::from_bytes(&bytes));
+            // The others may have failed for the same reason, which may be gone by the next try.
+            let weights = weights.inspect_err(|_| self.forget_downloads());
             self.files
                 .insert(name, weights.with_context(|| format!("cannot load {name}.safetensors"))?);
         }
         Ok(())
     }
 
+    pub fn forget_downloads(&mut self) {
+        self.downloads.clear();
+    }
+
     /// Fetches what a run needs, and has its shaders compiled while its image is still being drawn.
     /// A backend that fails to start here fails again, and is dealt with, when it is run.
     pub async fn prepare(&mut self, config: &RunConfig, backend: Backend) -> Result<()> {
-        let models = config.selection.models();
+        let models = config.running().models();
         let weights = models.iter().flat_map(|model| model.files()).map(|file| file.name);
-        let sample = config.source.sample().filter(|_| config.selection.has_photo_model());
+        let sample = config.source.sample().filter(|_| config.running().has_photo_model());
         self.fetch(&Vec::from_iter(weights.chain(sample.map(|sample| sample.features)))).await?;
         if let Ok(runtime) = self.runtime(backend).await {
             for model in models {

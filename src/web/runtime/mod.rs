@@ -17,7 +17,9 @@ pub mod page;
 #[cfg(feature = "probes")]
 mod probe;
 mod replies;
+mod runner;
 pub mod service_worker;
 pub mod session;
 pub mod storage;
+mod tab_storage;
 mod worker;

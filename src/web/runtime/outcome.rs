@@ -6,15 +6,17 @@ use reasonscope_core::boxes::bounds::Bounds;
 use reasonscope_core::boxes::score::BoxScore;
 use reasonscope_core::boxes::threshold::Heat;
 use reasonscope_core::figure::Overlay;
+use reasonscope_core::input::sentence::Task;
 use reasonscope_core::trace::{Step, Trace};
 use reasonscope_data::clevr::program::Program;
+use reasonscope_data::clevr::truth::Truth;
 use reasonscope_engine::{EncodedImage, Engine};
 use reasonscope_models::explanation::Explanation;
 use reasonscope_models::weights::CapsuleProfile;
 
 use crate::runtime::image_cache::ModelInput;
 use crate::runtime::images::Image;
-use crate::state::image_source::GroundTruth;
+use crate::state::image_source::{GroundTruth, ImageSource};
 use crate::state::layout::BoxMethod;
 use crate::state::models::Model;
 use crate::state::run_config::RunConfig;
@@ -39,6 +41,16 @@ impl Outcome {
     pub fn has_experiment(&self) -> bool {
         !self.config.experiment.is_empty()
     }
+
+    /// The chosen model's reply in the experiment, or else its only one.
+    pub fn latest_run(&self) -> &Arc<Reply> {
+        &self.replies[usize::from(self.has_experiment())]
+    }
+
+    /// The capsule types that are switched off in a reply.
+    pub fn capsules_off(&self, place: usize) -> &[usize] {
+        if place == 1 { &self.config.experiment.capsules_off } else { &[] }
+    }
 }
 
 /// Each CLEVR model's reply to one question. The session fills this in, one model at a time.
@@ -57,6 +69,8 @@ pub struct Reply {
     pub trace: Trace,
     pub program: Option<Program>,
     pub truth: GroundTruth,
+    /// If its answer is wrong: an object that it could not have seen.
+    pub hidden_object: Option<String>,
     /// One for each step, up to the last that does something.
     pub explanations: Vec<Explanation>,
     pub capsule_profile: Option<Arc<CapsuleProfile>>,
@@ -78,6 +92,7 @@ impl Reply {
             title: model.title,
             heats: steps.clone().map(|_| OnceLock::new()).collect(),
             truth: GroundTruth::default(),
+            hidden_object: None,
             explanations: steps.map(|step| engine.reasoner().explain(&trace, step)).collect(),
             capsule_profile: engine.capsule_profile(),
             image,
@@ -85,6 +100,37 @@ impl Reply {
             trace,
             program,
         }
+    }
+
+    pub fn judged_by(mut self, truth: GroundTruth, source: &ImageSource) -> Self {
+        self.truth = truth;
+        self.hidden_object =
+            (self.is_right() == Some(false)).then(|| source.hidden_object()).flatten();
+        self
+    }
+
+    pub fn true_answer(&self) -> Option<&str> {
+        match &self.truth.executed.as_ref()?.1 {
+            Truth::Known { answer, .. } => Some(answer),
+            _ => None,
+        }
+    }
+
+    /// An expression must find the right objects, however their boxes are then drawn.
+    pub fn is_right(&self) -> Option<bool> {
+        let finds_them =
+            || self.score(self.last_step(), BoxMethod::default()).is_none_or(|it| it.is_exact());
+        Some(
+            self.true_answer()? == self.trace.answer
+                && (self.trace.task != Task::Refer || finds_them()),
+        )
+    }
+
+    /// A program's other steps read an answer off objects, and select none.
+    pub fn forceable_steps(&self) -> Vec<usize> {
+        let nodes = self.program.as_ref().map(Program::nodes).unwrap_or_default();
+        let selects = |step: &usize| nodes.get(*step).is_none_or(|node| !node.function.answers());
+        (0..=self.last_step()).filter(selects).collect()
     }
 
     pub fn last_step(&self) -> usize {
@@ -126,7 +172,8 @@ impl Reply {
             thresholding: method.thresholding(self.model),
             mask: self.trace.mask.as_ref().filter(|_| index >= self.last_step()),
             predicted: &self.boxes(index, method),
-            truth: self.true_boxes(index).unwrap_or_default(),
+            // On an earlier step, the answer's true boxes would look like a miss.
+            truth: self.true_boxes(index).filter(|_| index >= self.last_step()).unwrap_or_default(),
         };
         format!(
             r#"<svg viewBox="0 0 {width} {height}" aria-hidden="true">{}</svg>"#,

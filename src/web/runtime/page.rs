@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use futures_channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use leptos::prelude::*;
+use reasonscope_core::boxes::bounds::Bounds;
 use reasonscope_core::input::sentence::Task;
 use reasonscope_engine::Differences;
 use web_sys::File;
@@ -13,10 +14,11 @@ use crate::lessons::format::{Lesson, LessonPage};
 use crate::runtime::encoder_status::EncoderStatus;
 use crate::runtime::history::HistoryState;
 use crate::runtime::images::Image;
+use crate::runtime::keyboard_focus::keep_keyboard_focus;
 use crate::runtime::outcome::{AllReplies, Outcome};
 use crate::state::experiment::{Experiment, Force};
-use crate::state::image_source::ImageSource;
-use crate::state::layout::{BoxMethod, DisplayOptions, Focus, Mode, Part};
+use crate::state::image_source::{ImageSource, Upload};
+use crate::state::layout::{BoxMethod, DisplayOptions, Focus, Mode, Part, Tool};
 use crate::state::link::Bookmark;
 use crate::state::models::{Model, referring_model};
 use crate::state::run_config::{ModelSelection, RunConfig};
@@ -25,6 +27,8 @@ use crate::state::text::as_sentence;
 /// For the session. Each ends with an answer to the configuration as it then stands.
 pub enum Request {
     Answer,
+    /// Gives up whatever is being fetched.
+    Cancel,
     FindContrast,
     /// On the backend that the display options name.
     Restart,
@@ -43,6 +47,16 @@ pub enum FileTask {
     },
 }
 
+/// How far the run of the page's configuration has come.
+#[derive(Clone, Copy, PartialEq)]
+pub enum RunState {
+    Loading,
+    /// Still loading, for long enough to say so.
+    Delayed,
+    Failed,
+    Done,
+}
+
 #[derive(Clone, PartialEq)]
 pub enum BackendStatus {
     Loading,
@@ -54,6 +68,8 @@ pub enum BackendStatus {
         because: Option<String>,
     },
 }
+
+type LessonRun = (RunConfig, Result<Arc<Outcome>, String>);
 
 #[derive(Clone, Copy)]
 pub struct Page {
@@ -75,11 +91,21 @@ pub struct Page {
     /// The networks wait while a drag goes on, and until the file queue is empty.
     is_held: StoredValue<bool>,
     pub queued_files: StoredValue<usize>,
-    /// Whether any request is still unanswered.
-    pub busy: RwSignal<bool>,
+    pub state: RwSignal<RunState>,
     pub image: RwSignal<Option<(ImageSource, Image)>>,
-    /// The last good result. No error ever clears it.
+    /// The configuration's result once it is done, and None if it failed. While it loads, this is the
+    /// result before, which is shown dimmed until the delay is admitted.
     pub outcome: RwSignal<Option<Arc<Outcome>>>,
+    /// What Cancel goes back to.
+    pub last_answered: RwSignal<Option<RunConfig>>,
+    /// A lesson page's configuration, and its result or the reason that it has none.
+    pub lesson_run: RwSignal<Option<LessonRun>>,
+    /// The models that a sample photo's took over from.
+    before_photo: StoredValue<Option<ModelSelection>>,
+    /// The image for which the visitor has said "Not now" to the photo model.
+    pub declined: RwSignal<Option<Upload>>,
+    /// The drawn boxes before and after each change, for undoing it.
+    pub box_changes: RwSignal<Vec<[Vec<Bounds>; 2]>>,
     pub all_replies: RwSignal<AllReplies>,
     pub backend: RwSignal<BackendStatus>,
     /// The names of the weights that have been used.
@@ -106,9 +132,14 @@ impl Page {
             playing: RwSignal::default(),
             is_held: StoredValue::default(),
             queued_files: StoredValue::default(),
-            busy: RwSignal::default(),
+            state: RwSignal::new(RunState::Loading),
             image: RwSignal::default(),
             outcome: RwSignal::default(),
+            last_answered: RwSignal::default(),
+            lesson_run: RwSignal::default(),
+            before_photo: StoredValue::default(),
+            declined: RwSignal::default(),
+            box_changes: RwSignal::default(),
             all_replies: RwSignal::default(),
             backend: RwSignal::new(BackendStatus::Loading),
             fetched: RwSignal::default(),
@@ -120,13 +151,49 @@ impl Page {
     }
 
     pub fn request(self, request: Request) {
-        if !self.busy.get_untracked() {
+        if !untrack(|| self.is_busy()) {
             self.notice.set(None);
-            self.busy.set(true);
+            self.state.set(RunState::Loading);
+            self.encoder.is_needed.set(false);
         }
         self.playing.set(false);
         // The session outlives the page, so this cannot fail.
         self.requests.with_value(|requests| drop(requests.unbounded_send(request)));
+    }
+
+    /// Whether any request is still unanswered.
+    pub fn is_busy(self) -> bool {
+        matches!(self.state.get(), RunState::Loading | RunState::Delayed)
+    }
+
+    /// Takes away a result that is about anything else. If only the second run has changed, the first
+    /// one's stays.
+    pub fn admit_delay(self) {
+        let config = self.config.get_untracked();
+        let still_holds = |shown: &&Arc<Outcome>| {
+            shown.config.has_query_of(&config)
+                && shown.config.selection.model == config.selection.model
+        };
+        let kept = self.outcome.get_untracked().as_ref().filter(still_holds).map(|shown| {
+            let config = RunConfig {
+                selection: ModelSelection::only(config.selection.model),
+                experiment: Experiment::default(),
+                ..config.clone()
+            };
+            Arc::new(Outcome { config, replies: shown.replies[..1].into() })
+        });
+        if self.outcome.read_untracked().as_ref().is_some_and(|shown| shown.config != config) {
+            keep_keyboard_focus();
+            self.outcome.set(kept);
+        }
+        self.state.set(RunState::Delayed);
+    }
+
+    pub fn cancel(self) {
+        self.request(Request::Cancel);
+        if let Some(config) = self.last_answered.get_untracked() {
+            self.open(config, self.focus.get_untracked());
+        }
     }
 
     pub fn enqueue(self, task: FileTask) {
@@ -169,9 +236,35 @@ impl Page {
         self.change(|config| change(&mut config.experiment));
     }
 
-    /// Forces the step on show onto the object nearest to `pixel`. None lets it go again.
+    /// Shows an image. The next one after a sample photo gets back the models from before it.
+    pub fn show(self, source: ImageSource) {
+        let (selection, was_sample) =
+            self.config.with_untracked(|it| (it.selection, it.source.sample().is_some()));
+        let before = match (was_sample, source.sample().is_some()) {
+            (true, true) => None,
+            (_, is_sample) => {
+                let now = (is_sample && !selection.has_photo_model()).then_some(selection);
+                std::mem::replace(&mut *self.before_photo.write_value(), now).filter(|_| was_sample)
+            }
+        };
+        let mut config = self.config.get_untracked();
+        before.into_iter().for_each(|models| config.choose(models));
+        config.show(source);
+        if config.question != self.config.read_untracked().question {
+            self.draft.set(config.question.clone());
+        }
+        self.change(|now| *now = config);
+    }
+
+    /// The step on show, or the last one before it that selects objects.
+    pub fn step_to_force(self) -> usize {
+        let steps = self.outcome.get().map(|it| it.latest_run().forceable_steps());
+        steps.into_iter().flatten().rfind(|&step| step <= self.step()).unwrap_or(0)
+    }
+
+    /// Forces that step onto the object nearest to `pixel`. None lets it go again.
     pub fn force_onto(self, pixel: Option<[u32; 2]>) {
-        let step = self.step();
+        let step = self.step_to_force();
         self.experiment(|experiment| experiment.force = pixel.map(|pixel| Force { step, pixel }));
     }
 
@@ -232,13 +325,17 @@ impl Page {
         self.config.read().selection
     }
 
+    pub fn running(self) -> ModelSelection {
+        self.config.read().running()
+    }
+
     pub fn box_method(self) -> BoxMethod {
         self.focus.get().box_method
     }
 
     /// Whether every model on show has the paper's boxes.
     pub fn shows_thresholded(self) -> bool {
-        self.selection()
+        self.running()
             .models()
             .into_iter()
             .all(|model| self.box_method().thresholding(model).is_some())
@@ -254,8 +351,25 @@ impl Page {
         outcome.config.source.has_pixels_of(&self.config.read().source).then_some(outcome)
     }
 
+    /// The outcome, once it is that of the configuration.
+    pub fn current_outcome(self) -> Option<Arc<Outcome>> {
+        self.outcome.get().filter(|_| self.state.get() == RunState::Done)
+    }
+
     pub fn is_comparing(self) -> bool {
         self.outcome.get().is_some_and(|outcome| outcome.replies.len() > 1)
+    }
+
+    /// The second image has its place from when the experiments are opened, so that starting one moves nothing.
+    pub fn has_two_frames(self) -> bool {
+        let is_experimenting =
+            self.focus.get().tool == Tool::Experiment && !self.hides(Part::Tools);
+        is_experimenting || self.is_comparing() || self.config.read().has_two_runs()
+    }
+
+    pub fn offers_photo_model(self) -> bool {
+        let is_declined = self.declined.read().as_ref() == self.config.read().source.upload();
+        !is_declined && self.outcome_for_image().is_some_and(|outcome| outcome.suits_photo_model())
     }
 
     pub fn last_step(self) -> usize {

@@ -11,7 +11,7 @@ use reasonscope_models::reasoner::{self, Interventions, Query};
 use crate::runtime::image_cache::ModelInput;
 use crate::runtime::loaded_models::LoadedModels;
 use crate::runtime::outcome::Reply;
-use crate::state::experiment::{Edit, Experiment, InvalidExperiment, edited};
+use crate::state::experiment::{Edit, Experiment, Misfit, edited};
 use crate::state::gallery::suggested_query;
 use crate::state::models::Model;
 use crate::state::run_config::RunConfig;
@@ -41,9 +41,8 @@ pub async fn plain(
         }
         parsed => parsed,
     };
-    let mut reply = Reply::new(model, engine, input, trace, program);
-    reply.truth = config.source.truth(parsed.as_ref());
-    Ok(reply)
+    let truth = config.source.truth(parsed.as_ref());
+    Ok(Reply::new(model, engine, input, trace, program).judged_by(truth, &config.source))
 }
 
 /// Runs the network again with the experiment's changes. `input` is of the covered image, if there
@@ -55,50 +54,47 @@ pub async fn experimental(
     original: &Reply,
 ) -> Result<Reply> {
     let (model, experiment) = (original.model, &config.experiment);
-    let changes = interventions(experiment, engine, &input.encoded).context(InvalidExperiment)?;
-    let text = experiment.shortened(&original.trace.words).context(InvalidExperiment)?;
+    let changes = interventions(experiment, engine, [&original.encoded, &input.encoded])?;
+    let text = experiment.shortened(&original.trace.words).context(Misfit::Words)?;
     let (task, edits) = (original.trace.task, &experiment.edits);
 
     let parsed = match engine.reasoner().parse(&text, config.task()).await? {
-        Some(parsed) => Some(edited(&parsed, edits).context(InvalidExperiment)?),
+        Some(parsed) => Some(edited(&parsed, edits).context(Misfit::Edits)?),
         None if edits.is_empty() => None,
         None => {
-            return Err(
-                anyhow!("{} has no program to edit", model.title).context(InvalidExperiment)
-            );
+            return Err(anyhow!("{} has no program to edit", model.title).context(Misfit::Edits));
         }
     };
     let trace =
         engine.run(&input.encoded, Query::new(&text, task, parsed.as_ref()), &changes).await?;
     if let Some(force) = experiment.force.filter(|force| force.step >= trace.steps.len()) {
-        return Err(
-            anyhow!("there is no step {} to force", force.step + 1).context(InvalidExperiment)
-        );
+        return Err(anyhow!("there is no step {} to force", force.step + 1).context(Misfit::Force));
     }
     let program = parsed.as_ref().map(|parsed| parsed.program.clone());
     let mut reply = Reply::new(model, engine, input, trace, program);
     reply.title = if experiment.only_edits() { "The edited program" } else { "The experiment" };
-    reply.truth = match edits.is_empty() {
+    let truth = match edits.is_empty() {
         true => original.truth.clone(),
         false => config.source.truth(parsed.as_ref()),
     };
-    Ok(reply)
+    Ok(reply.judged_by(truth, &config.source))
 }
 
 /// The parts of an experiment that the model itself carries out.
 fn interventions(
     experiment: &Experiment,
     engine: &Engine,
-    image: &EncodedImage,
+    [original, image]: [&EncodedImage; 2],
 ) -> Result<Interventions> {
-    let force = match experiment.force {
-        Some(force) => {
-            Some(reasoner::Force { step: force.step, object: force.object(&image.state.objects)? })
-        }
-        None => None,
-    };
-    let changes = Interventions::new(experiment.capsules_off.clone(), force);
-    engine.check_interventions(image, &changes)?;
+    let objects = [original, image].map(|it| &it.state.objects[..]);
+    let force = experiment.force.map(|force| {
+        force.object_among(objects).map(|object| reasoner::Force { step: force.step, object })
+    });
+    let changes = Interventions::new(
+        experiment.capsules_off.clone(),
+        force.transpose().context(Misfit::Force)?,
+    );
+    engine.check_interventions(image, &changes).context(Misfit::Capsules)?;
     Ok(changes)
 }
 

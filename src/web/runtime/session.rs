@@ -1,172 +1,168 @@
-//! The one task that owns the engines. It answers the configuration as it stands, and throws the
-//! answer away if more was asked meanwhile, so a slow answer can never overwrite a newer one.
+//! The one task that runs the models. It answers the configuration as it stands, and throws the answer
+//! away if more was asked meanwhile, so a slow answer can never overwrite a newer one.
 
+use std::collections::VecDeque;
+use std::pin::pin;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
 use futures_channel::mpsc::UnboundedReceiver;
-use futures_util::future::join;
+use futures_util::future::{Either, select};
 use leptos::prelude::*;
 use reasonscope_core::yield_now::yield_now;
-use reasonscope_data::clevr::camera::WIDTH;
-use reasonscope_data::clevr::parsed_query::TooLong;
-use reasonscope_engine::{Backend, Runtime};
 
-use crate::runtime::encoder_status::{MissingCopy, NeedsEncoder};
-use crate::runtime::image_cache::ImageCache;
-use crate::runtime::images::Image;
+use crate::runtime::encoder_status::NeedsEncoder;
 use crate::runtime::keyboard_focus::keep_keyboard_focus;
-use crate::runtime::loaded_models::LoadedModels;
 use crate::runtime::outcome::{AllReplies, Outcome};
-use crate::runtime::page::{BackendStatus, Page, Request};
+use crate::runtime::page::{Page, Request, RunState};
+use crate::runtime::runner::Runner;
 use crate::runtime::{address, replies};
-use crate::state::experiment::{Experiment, InvalidExperiment};
-use crate::state::gallery;
-use crate::state::image_source::ImageSource;
+use crate::state::experiment::{Experiment, Misfit};
 use crate::state::layout::Panel;
 use crate::state::models::clevr_models;
 use crate::state::run_config::{ModelSelection, RunConfig};
-use crate::state::samples::SAMPLES;
 use crate::state::text::as_sentence;
 
-pub async fn run(page: Page, mut requests: UnboundedReceiver<Request>) {
+/// For so long the last result stays, dimmed, so that a quick answer does not make the page flicker.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+pub async fn run(page: Page, requests: UnboundedReceiver<Request>) {
     let mut session =
-        Session { page, gpu_fault: None, loaded: LoadedModels::new(page.encoder), shown: None };
-    let mut next = None;
+        Session { page, runner: Runner::new(page), requests, unread: VecDeque::new() };
     loop {
-        if next.is_none() {
-            next = requests.recv().await.ok();
+        if session.is_undisturbed() {
+            session.unread.extend(session.requests.recv().await);
         }
         yield_now().await;
-        while let Some(request) = next.take().or_else(|| requests.try_recv().ok()) {
+        while !session.is_undisturbed() {
+            let request = session.unread.pop_front().expect("a request has disturbed it");
             session.take(request).await.unwrap_or_else(|error| page.show_error(&error));
         }
-        if !page.is_settled() {
-            continue;
-        }
-        let config = page.config.get_untracked();
-        let outcome = session.answer(config.clone()).await;
-        yield_now().await;
-        next = requests.try_recv().ok();
-        if next.is_none() {
-            session.publish(outcome);
-        }
-        while next.is_none() && session.ask_next_model(&config).await {
-            next = requests.try_recv().ok();
+        if page.is_settled() {
+            session.answer_the_page().await;
         }
     }
 }
 
 struct Session {
     page: Page,
-    /// The CPU stands in while this is set.
-    gpu_fault: Option<String>,
-    loaded: LoadedModels,
-    shown: Option<(ImageSource, ImageCache)>,
+    runner: Runner,
+    requests: UnboundedReceiver<Request>,
+    /// Those that came during a run.
+    unread: VecDeque<Request>,
 }
 
 impl Session {
+    fn is_undisturbed(&mut self) -> bool {
+        self.unread.extend(self.requests.try_recv());
+        self.unread.is_empty()
+    }
+
     async fn take(&mut self, request: Request) -> Result<()> {
         let config = self.page.config.get_untracked();
         let model = config.selection.model;
         match request {
             Request::Answer => {}
-            Request::Restart => self.restart(None),
+            Request::Cancel => self.runner.loaded.forget_downloads(),
+            Request::Restart => self.runner.restart(None),
             Request::FindContrast => {
-                let outcome = self.answer(config.clone()).await?;
-                let (engine, encoded) = (self.loaded.running(model)?, &outcome.replies[0].encoded);
-                let edit = replies::find_contrast(&config, engine, encoded).await?;
+                let Some(outcome) = self.answer(&config, false).await else { return Ok(()) };
+                let (outcome, engine) = (outcome?, self.runner.loaded.running(model)?);
+                let edit =
+                    replies::find_contrast(&config, engine, &outcome.replies[0].encoded).await?;
                 if *self.page.config.read_untracked() == config {
                     self.page.experiment(|experiment| experiment.edits = vec![edit]);
                 }
             }
             Request::CheckShaders => {
-                let differences = self.loaded.running(model)?.check_shaders().await?;
+                let differences = self.runner.loaded.running(model)?.check_shaders().await?;
                 self.page.shader_check.set(Some((model, differences)));
             }
         }
         Ok(())
     }
 
-    fn restart(&mut self, gpu_fault: Option<String>) {
-        self.loaded.stop();
-        self.gpu_fault = gpu_fault;
-        if let Some((_, cache)) = &mut self.shown {
-            *cache = ImageCache::new(cache.image.clone());
-        }
-    }
-
-    async fn answer(&mut self, config: RunConfig) -> Result<Outcome> {
-        let backend = self.backend();
-        let drawing = show_image(&mut self.shown, &config.source, self.page);
-        let (drawn, prepared) = join(drawing, self.loaded.prepare(&config, backend)).await;
-        drawn.and(prepared)?;
-        let outcome = self.run_with_fallback(&config).await;
-        if let Err(error) = &outcome
-            && error.is::<InvalidExperiment>()
-            && *self.page.config.read_untracked() == config
-        {
-            self.page.show_error(error);
-            self.page.experiment(|experiment| *experiment = Experiment::default());
-        }
-        outcome
-    }
-
-    /// Goes on with the CPU if the GPU fails.
-    async fn run_with_fallback(&mut self, config: &RunConfig) -> Result<Outcome> {
-        let is_fault = |error: &anyhow::Error| {
-            !(error.is::<InvalidExperiment>()
-                || error.is::<TooLong>()
-                || error.is::<MissingCopy>()
-                || error.is::<NeedsEncoder>())
-        };
-        let mut outcome = self.run_models(config).await;
-        if let Err(error) = &outcome
-            && is_fault(error)
-            && self.backend() == Backend::Gpu
-        {
-            let hint = if window().is_secure_context() {
-                ""
-            } else {
-                " (WebGPU needs HTTPS or localhost)"
+    /// None if it was given up. A run goes on while only the question or the experiment changes, since the
+    /// next one needs the same weights and features. One `in_background` gives way to any request.
+    async fn answer(&mut self, config: &RunConfig, in_background: bool) -> Option<Result<Outcome>> {
+        let mut running = pin!(self.runner.answer(config));
+        loop {
+            let request = match select(&mut running, pin!(self.requests.recv())).await {
+                Either::Left((outcome, _)) => return Some(outcome),
+                Either::Right((request, _)) => request.ok()?,
             };
-            self.restart(Some(format!("{error:#}{hint}")));
-            outcome = self.run_models(config).await;
-        }
-        // Weights that do not work are fetched afresh for the next request.
-        if outcome.as_ref().is_err_and(is_fault) {
-            self.loaded = LoadedModels::new(self.page.encoder);
-        }
-        outcome
-    }
-
-    fn backend(&self) -> Backend {
-        let avoids_gpu = self.page.display.read_untracked().avoids_gpu;
-        if avoids_gpu || self.gpu_fault.is_some() { Backend::Cpu } else { Backend::Gpu }
-    }
-
-    async fn run_models(&mut self, config: &RunConfig) -> Result<Outcome> {
-        let (runtime, experiment, status) =
-            (self.runtime().await?, &config.experiment, self.page.encoder);
-        let cache = show_image(&mut self.shown, &config.source, self.page).await?;
-        let mut replies = Vec::new();
-        for model in config.selection.models() {
-            self.loaded.start(&runtime, model).await?;
-            let engine = self.loaded.running(model)?;
-            let stored = self.loaded.stored_features(&config.source, model);
-            let mut input = cache.input_for(model, engine, stored, status).await?;
-            replies.push(replies::plain(config, model, input.clone(), &self.loaded).await?);
-            if !experiment.is_empty() {
-                if !experiment.covers.is_empty() {
-                    let covered =
-                        cache.covered(&experiment.covers, input.encoded.state.framing).await?;
-                    input = covered.input_for(model, engine, None, status).await?;
-                }
-                replies.push(replies::experimental(config, engine, input, &replies[0]).await?);
-                break;
+            let is_wanted = !matches!(request, Request::Cancel)
+                && !in_background
+                && self.page.config.read_untracked().has_inputs_of(config);
+            self.unread.push_back(request);
+            if !is_wanted {
+                self.page.encoder.work.set(None);
+                return None;
             }
         }
-        Ok(Outcome { config: config.clone(), replies: replies.into_iter().map(Arc::new).collect() })
+    }
+
+    async fn answer_the_page(&mut self) {
+        let (page, config) = (self.page, self.page.config.get_untracked());
+        let timer = set_timeout_with_handle(move || page.admit_delay(), PATIENCE);
+        let outcome = self.answer(&config, false).await;
+        timer.iter().for_each(TimeoutHandle::clear);
+        yield_now().await;
+        if let Some(outcome) = outcome.filter(|_| self.is_undisturbed()) {
+            self.publish(outcome);
+            self.run_lesson_page().await;
+            while self.is_undisturbed() && self.ask_next_model(&config).await {}
+        }
+    }
+
+    fn publish(&self, outcome: Result<Outcome>) {
+        let page = self.page;
+        if let Err(error) = &outcome
+            && let Some(&part) = error.downcast_ref::<Misfit>()
+        {
+            page.show_error(error);
+            return page.experiment(|experiment| experiment.leave_out(part));
+        }
+        // A model that failed gets another try.
+        if let Some(failed) =
+            page.all_replies.with_untracked(|all| all.replies.iter().position(Result::is_err))
+        {
+            page.all_replies.write().replies.truncate(failed);
+        }
+        page.encoder.is_needed.set(outcome.as_ref().is_err_and(|error| error.is::<NeedsEncoder>()));
+        if let Err(error) = &outcome
+            && !error.is::<NeedsEncoder>()
+        {
+            page.show_error(error);
+        }
+        keep_keyboard_focus();
+        page.state.set(if outcome.is_ok() { RunState::Done } else { RunState::Failed });
+        page.outcome.set(outcome.ok().map(Arc::new));
+        if page.outcome.read_untracked().is_some() {
+            page.last_answered.set(Some(page.config.get_untracked()));
+            page.fetched.set(self.runner.loaded.fetched());
+        }
+        address::record(page);
+    }
+
+    /// A lesson's figures are those of its page's own run, wherever the visitor has wandered.
+    async fn run_lesson_page(&mut self) {
+        let page = self.page;
+        let Some((bookmark, lesson)) = page.lesson.get_untracked() else { return };
+        let config = &lesson.pages[bookmark.page].config;
+        let is_known = |(own, run): &(RunConfig, Result<_, _>)| own == config && run.is_ok();
+        if page.lesson_run.read_untracked().as_ref().is_some_and(is_known) {
+            return;
+        }
+        let run = match page.outcome.get_untracked().filter(|shown| shown.config == *config) {
+            Some(shown) => Some(Ok(shown)),
+            None if !self.is_undisturbed() => None,
+            None => self.answer(config, true).await.map(|run| run.map(Arc::new)),
+        };
+        if let Some(run) = run {
+            page.lesson_run.set(Some((config.clone(), run.map_err(|error| format!("{error:#}")))));
+        }
     }
 
     /// Asks the next model of the "All models" row. False if the row is closed or full.
@@ -182,66 +178,12 @@ impl Session {
             return false;
         };
         let selection = ModelSelection::only(model);
-        let outcome = self
-            .answer(RunConfig { selection, experiment: Experiment::default(), ..config.clone() })
-            .await;
+        let own = RunConfig { selection, experiment: Experiment::default(), ..config.clone() };
+        let Some(outcome) = self.answer(&own, true).await else { return false };
         yield_now().await;
         let reply = outcome.map(|outcome| Arc::clone(&outcome.replies[0]));
         all.write().replies.push(reply.map_err(|error| as_sentence(&error)));
-        self.page.fetched.set(self.loaded.fetched());
+        self.page.fetched.set(self.runner.loaded.fetched());
         true
     }
-
-    async fn runtime(&mut self) -> Result<Runtime> {
-        let runtime = self.loaded.runtime(self.backend()).await?;
-        self.page.backend.set(match runtime.adapter() {
-            Some(adapter) => BackendStatus::Gpu { adapter: adapter.to_owned() },
-            None => BackendStatus::Cpu { because: self.gpu_fault.clone() },
-        });
-        Ok(runtime)
-    }
-
-    fn publish(&self, outcome: Result<Outcome>) {
-        let page = self.page;
-        page.busy.set(false);
-        // A model that failed gets another try.
-        if let Some(failed) =
-            page.all_replies.with_untracked(|all| all.replies.iter().position(Result::is_err))
-        {
-            page.all_replies.write().replies.truncate(failed);
-        }
-        page.encoder.is_needed.set(outcome.as_ref().is_err_and(|error| error.is::<NeedsEncoder>()));
-        match outcome {
-            Err(error) if error.is::<NeedsEncoder>() => {}
-            Ok(outcome) => {
-                keep_keyboard_focus();
-                page.outcome.set(Some(outcome.into()));
-                page.fetched.set(self.loaded.fetched());
-                address::record(page);
-            }
-            Err(error) => page.show_error(&error),
-        }
-    }
-}
-
-/// Draws the image and shows it, unless it is there already.
-async fn show_image<'a>(
-    shown: &'a mut Option<(ImageSource, ImageCache)>,
-    source: &ImageSource,
-    page: Page,
-) -> Result<&'a mut ImageCache> {
-    shown.take_if(|(old, _)| !old.has_pixels_of(source));
-    Ok(match shown {
-        Some((_, cache)) => cache,
-        None => {
-            let image = match source {
-                ImageSource::Gallery(index) => Image::draw(&gallery::SCENES[*index], WIDTH).await?,
-                ImageSource::Edited(scene) => Image::draw(scene, WIDTH).await?,
-                ImageSource::Sample(index) => Image::of_sample(&SAMPLES[*index]).await?,
-                ImageSource::Upload(upload, _) => Image::new(Arc::clone(&upload.stored)),
-            };
-            page.image.set(Some((source.clone(), image.clone())));
-            &mut shown.insert((source.clone(), ImageCache::new(image))).1
-        }
-    })
 }

@@ -7,6 +7,8 @@ use reasonscope_data::clevr::parsed_query::ParsedQuery;
 
 /// The most boxes that can be drawn on an image.
 pub const MAX_BOXES: usize = 32;
+/// The IoU at which a box is still taken for an object that is partly covered.
+const SAME_OBJECT: f32 = 0.3;
 
 /// Capsule types, words and steps count from 0.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -33,19 +35,38 @@ pub struct Edit {
     pub argument: String,
 }
 
-/// Marks an error as the experiment's: it does not fit the model, the image or the sentence.
-#[derive(Debug)]
-pub struct InvalidExperiment;
+/// Marks an error as one part of the experiment's: it does not fit the model, the image or the sentence.
+#[derive(Clone, Copy, Debug)]
+pub enum Misfit {
+    Capsules,
+    Words,
+    Force,
+    Edits,
+}
 
-impl std::fmt::Display for InvalidExperiment {
+impl std::fmt::Display for Misfit {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.write_str("the experiment was left out")
+        formatter.write_str(match self {
+            Self::Capsules => "no capsule was switched off",
+            Self::Words => "no word was dropped",
+            Self::Force => "no step was forced",
+            Self::Edits => "the program was not edited",
+        })
     }
 }
 
 impl Experiment {
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
+    }
+
+    pub fn leave_out(&mut self, part: Misfit) {
+        match part {
+            Misfit::Capsules => self.capsules_off.clear(),
+            Misfit::Words => self.dropped_words.clear(),
+            Misfit::Force => self.force = None,
+            Misfit::Edits => self.edits.clear(),
+        }
     }
 
     pub fn only_edits(&self) -> bool {
@@ -94,6 +115,14 @@ impl Force {
         let distances = objects.iter().map(|(_, bounds)| bounds.middle().distance(pixel));
         let nearest = distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
         Ok(nearest.context("the model finds no object to force a step onto")?.0)
+    }
+
+    /// The same object's place among those that are `left` once the image is covered.
+    pub fn object_among(self, [objects, left]: [&[(String, Bounds)]; 2]) -> Result<usize> {
+        let (name, meant) = &objects[self.object(objects)?];
+        let overlaps = left.iter().map(|(_, bounds)| bounds.iou(*meant)).enumerate();
+        let best = overlaps.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|it| it.1 > SAME_OBJECT);
+        Ok(best.with_context(|| format!("the {name} is covered"))?.0)
     }
 }
 

@@ -6,6 +6,7 @@ use reasonscope_core::boxes::bounds::Bounds;
 use reasonscope_data::clevr::attributes::full_name;
 use reasonscope_data::clevr::parsed_query::ParsedQuery;
 use reasonscope_data::clevr::render::visible_pixels;
+use reasonscope_data::clevr::sampler::MIN_VISIBLE_PIXELS;
 use reasonscope_data::clevr::scene::Scene;
 use reasonscope_data::clevr::truth::Truth;
 
@@ -104,6 +105,16 @@ impl ImageSource {
 
     pub fn drawn_boxes(&self) -> &[Bounds] {
         if let Self::Upload(_, Annotation::Boxes(boxes)) = self { boxes } else { &[] }
+    }
+
+    /// An object that the visitor has put out of sight. CLEVR has none, so no model can be blamed for it.
+    pub fn hidden_object(&self) -> Option<String> {
+        let Self::Edited(scene) = self else { return None };
+        let is_hidden =
+            |&object: &usize| visible_pixels(scene, object).nth(MIN_VISIBLE_PIXELS - 1).is_none();
+        (0..scene.objects.len())
+            .find(is_hidden)
+            .map(|object| full_name(scene.objects[object].values))
     }
 
     pub fn truth(&self, parsed: Option<&ParsedQuery>) -> GroundTruth {

@@ -33,6 +33,11 @@ impl ModelSelection {
         Self { model, versus: None }
     }
 
+    /// No model stands beside itself.
+    pub fn beside(self, versus: Option<Model>) -> Self {
+        Self { versus: versus.filter(|second| *second != self.model), ..self }
+    }
+
     pub fn has_photo_model(self) -> bool {
         self.models().iter().any(|model| model.capabilities.reads_photos)
     }
@@ -49,8 +54,7 @@ impl ModelSelection {
     /// Each model's coached relative.
     pub fn coached(self) -> Self {
         let coached = |model: Model| relative(model, false).unwrap_or(model);
-        let model = coached(self.model);
-        Self { model, versus: self.versus.map(coached).filter(|second| *second != model) }
+        Self::only(coached(self.model)).beside(self.versus.map(coached))
     }
 
     /// Choosing the model that stands second swaps the two.
@@ -82,6 +86,15 @@ impl RunConfig {
         }
     }
 
+    /// The models on show. An experiment takes the second one's place.
+    pub fn running(&self) -> ModelSelection {
+        self.selection.beside(self.selection.versus.filter(|_| self.experiment.is_empty()))
+    }
+
+    pub fn has_two_runs(&self) -> bool {
+        self.selection.versus.is_some() || !self.experiment.is_empty()
+    }
+
     pub fn task(&self) -> Task {
         self.task.unwrap_or_else(|| (self.selection.model.capabilities.task_of)(&self.question))
     }
@@ -110,6 +123,13 @@ impl RunConfig {
         (&self.source, &self.question, self.task) == (&other.source, &other.question, other.task)
     }
 
+    /// Whether the two need the same weights and the same images encoded.
+    pub fn has_inputs_of(&self, other: &Self) -> bool {
+        self.source.has_pixels_of(&other.source)
+            && self.running() == other.running()
+            && self.experiment.covers == other.experiment.covers
+    }
+
     pub fn show(&mut self, source: ImageSource) {
         if !source.has_pixels_of(&self.source) {
             (self.experiment.covers, self.experiment.force) = Default::default();
@@ -120,10 +140,24 @@ impl RunConfig {
                 ImageSource::Gallery(_) | ImageSource::Edited(_) => {
                     self.choose(self.selection.without_photo_model())
                 }
-                ImageSource::Upload(..) => {}
+                ImageSource::Upload(..) => self.leave_suggestion(),
             }
         }
         self.source = source;
+    }
+
+    /// A question that came with one of the page's own images does not fit an upload, nor does a sample
+    /// photo's model, which would need its download.
+    fn leave_suggestion(&mut self) {
+        if self.source.sample().is_some() {
+            self.choose(self.selection.without_photo_model());
+        }
+        let has_its_own = matches!(self.source, ImageSource::Gallery(_) | ImageSource::Sample(_));
+        if has_its_own && self.source.suggestions().contains(&&*self.question) {
+            let for_photos = self.selection.model.capabilities.reads_photos;
+            let general = if for_photos { samples::GENERAL_QUESTIONS } else { GENERAL_QUESTIONS };
+            self.ask(general[0].to_owned(), None).expect("a suggestion can be asked");
+        }
     }
 
     pub fn ask(&mut self, question: String, task: Option<Task>) -> Result<()> {
@@ -141,6 +175,9 @@ impl RunConfig {
         }
         if selection.model != self.selection.model {
             (experiment.capsules_off, experiment.force) = Default::default();
+        }
+        if selection.model != self.selection.model && !selection.model.capabilities.refers {
+            self.task = None;
         }
         if !selection.model.capabilities.runs_programs {
             experiment.edits.clear();

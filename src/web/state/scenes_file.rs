@@ -8,18 +8,33 @@ use reasonscope_data::clevr::formats::{SceneFile, SceneRecord};
 use reasonscope_data::clevr::scene::Scene;
 use serde_json::json;
 
-pub struct Scenes(Vec<SceneRecord>);
+use crate::state::scene_code;
+
+/// The first release gave every scene that it saved this name.
+const ANY_SCENE: &str = "scene.png";
+
+pub struct Scenes {
+    records: Vec<SceneRecord>,
+    is_from_the_editor: bool,
+}
+
+/// What a file says is true of an image.
+pub struct SceneTruth {
+    pub scene: Scene,
+    pub boxes: Vec<Bounds>,
+    /// The image that the scene says it is of, if that is another.
+    pub other_name: Option<String>,
+}
 
 impl Scenes {
     pub fn read(text: &str) -> Result<Self> {
-        let file: SceneFile =
-            serde_json::from_str(text).context("it is not a CLEVR scenes file")?;
+        let file = SceneFile::parse(text).context("it is not a CLEVR scenes file")?;
         ensure!(!file.scenes.is_empty(), "it has no scenes in it");
-        Ok(Self(file.scenes))
+        Ok(Self { is_from_the_editor: file.info == info(), records: file.scenes })
     }
 
     pub fn first(&self) -> Result<Scene> {
-        self.0[0].scene()
+        self.records[0].scene()
     }
 
     /// The scene that has the image's name, whatever its case and extension, with its boxes. If the
@@ -29,11 +44,14 @@ impl Scenes {
         image_name: &str,
         scene_in_image: Bounds,
         is_meant: bool,
-    ) -> Option<Result<(Scene, Vec<Bounds>)>> {
+    ) -> Option<Result<SceneTruth>> {
         let stem = |name: &str| Path::new(name).file_stem().map(|stem| stem.to_ascii_lowercase());
         let wanted = stem(image_name);
-        let named = self.0.iter().find(|record| stem(&record.image_filename) == wanted);
-        let record = match (named, &self.0[..]) {
+        let named = self.records.iter().find(|record| stem(&record.image_filename) == wanted);
+        let is_chance =
+            |record: &&SceneRecord| self.is_from_the_editor && record.image_filename == ANY_SCENE;
+        let named = named.filter(|record| is_meant || !is_chance(record));
+        let record = match (named, &self.records[..]) {
             (None, _) if !is_meant => return None,
             (Some(record), _) | (None, [record]) => Ok(record),
             (None, all) => Err(anyhow!(
@@ -41,7 +59,14 @@ impl Scenes {
                 all.len()
             )),
         };
-        Some(record.and_then(|record| Ok((record.scene()?, boxes(record, scene_in_image)?))))
+        Some(record.and_then(|record| {
+            let other_name = named.is_none().then(|| record.image_filename.clone());
+            Ok(SceneTruth {
+                scene: record.scene()?,
+                boxes: boxes(record, scene_in_image)?,
+                other_name,
+            })
+        }))
     }
 }
 
@@ -51,8 +76,41 @@ fn boxes(record: &SceneRecord, Bounds([left, top, width, height]): Bounds) -> Re
     Ok(record.boxes([width, height])?.into_iter().map(shift).collect())
 }
 
+fn info() -> serde_json::Value {
+    json!({ "format": 1 })
+}
+
+/// Each scene has its own, so that no other image is taken for it.
+pub fn name(scene: &Scene) -> String {
+    format!("scene_{:08x}", crc32fast::hash(scene_code::encode(scene).as_bytes()))
+}
+
 pub fn write(scene: &Scene) -> String {
-    let scenes = vec![SceneRecord::new(scene, 0, "scene.png".to_owned())];
-    let file = SceneFile { info: json!({ "format": 1 }), scenes };
-    serde_json::to_string_pretty(&file).expect("a scene is plain data")
+    let scenes = vec![SceneRecord::new(scene, 0, format!("{}.png", name(scene)))];
+    serde_json::to_string_pretty(&SceneFile { info: info(), scenes })
+        .expect("a scene is plain data")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::state::gallery::SCENES;
+
+    #[test]
+    fn a_saved_scene_is_the_truth_only_about_its_own_image_unless_it_is_meant() {
+        let (text, own) = (write(&SCENES[0]), format!("{}.png", name(&SCENES[0])));
+        let other_name = |text: &str, image: &str, is_meant| {
+            let truth =
+                Scenes::read(text).unwrap().truth_for(image, Bounds([0, 0, 480, 320]), is_meant);
+            truth.map(|truth| truth.unwrap().other_name)
+        };
+        assert_ne!(name(&SCENES[0]), name(&SCENES[1]));
+        assert_eq!(other_name(&text, &own, false), Some(None));
+        assert_eq!(other_name(&text, "mine.png", false), None);
+        assert_eq!(other_name(&text, "mine.png", true), Some(Some(own.clone())));
+
+        let released = text.replace(&own, ANY_SCENE);
+        assert_eq!(other_name(&released, ANY_SCENE, false), None);
+        assert_eq!(other_name(&released, ANY_SCENE, true), Some(None));
+    }
 }

@@ -4,12 +4,14 @@ use leptos::prelude::*;
 use reasonscope_core::input::sentence::Task;
 use reasonscope_core::trace::{Trace, Warning};
 use reasonscope_data::clevr::truth::Truth;
+use reasonscope_models::warnings::OUTSIDE_CLEVR;
 
 use crate::runtime::outcome::Reply;
-use crate::runtime::page::Page;
+use crate::runtime::page::{Page, Request, RunState};
 use crate::state::experiment::Experiment;
 use crate::state::layout::BoxMethod;
 use crate::state::models::referring_model;
+use crate::state::text::listed;
 use crate::views::widgets::percent;
 
 const ANSWERS_LISTED: usize = 4;
@@ -17,24 +19,44 @@ const ANSWERS_LISTED: usize = 4;
 #[component]
 pub fn AnswerCard(page: Page) -> impl IntoView {
     let is_comparing = Memo::new(move |_| page.is_comparing());
-    let warnings = move || {
-        let (outcome, mut warnings) = (page.outcome.get()?, Vec::new());
-        for warning in outcome.replies.iter().flat_map(|reply| &reply.trace.warnings) {
-            // The offer of the photo model says so, and the rest follow from it.
-            if !warnings.contains(warning) && !outcome.suits_photo_model() {
-                warnings.push(warning.clone());
-            }
-        }
-        Some(warnings.into_iter().map(|warning| warning_note(page, warning)).collect_view())
-    };
     view! {
         <div class="card answer result" aria-live="polite" aria-busy=move || page.is_typing.get().to_string()>
             {move || read_as(&page.outcome.get()?.replies[0].trace)}
-            {warnings}
+            {move || warnings(page, None)}
             {prediction(page, 0)}
             {move || is_comparing.get().then(|| prediction(page, 1))}
             {move || experiment_note(page)}
         </div>
+    }
+}
+
+/// Those of the reply at `place` alone, or for None those that every reply has.
+fn warnings(page: Page, place: Option<usize>) -> Option<impl IntoView> {
+    // The offer of the photo model says so, and the rest follow from it.
+    let outcome = page.outcome.get().filter(|_| !page.offers_photo_model())?;
+    let is_shared = |warning| outcome.replies.iter().all(|it| it.trace.warnings.contains(warning));
+    let own = outcome.replies.get(place.unwrap_or(0))?.trace.warnings.iter();
+    let shown = own.filter(|warning| is_shared(warning) == place.is_none());
+    Some(shown.map(|warning| warning_note(page, warning.clone())).collect_view())
+}
+
+/// What to do about a run that is slow, or has failed.
+#[component]
+pub fn RunStatus(page: Page) -> impl IntoView {
+    let state = Memo::new(move |_| page.state.get());
+    let models = move || {
+        listed(&Vec::from_iter(page.running().models().iter().map(|it| it.title.to_owned())))
+    };
+    move || {
+        let is_late = state.get() == RunState::Delayed && page.last_answered.read().is_some();
+        let has_failed = state.get() == RunState::Failed && !page.encoder.is_needed.get();
+        (is_late || has_failed).then(|| view! {
+            <p class="row hint" data-testid="run-status">
+                <span hidden=has_failed>"Waiting for " {models} "…"</span>
+                <button hidden=is_late on:click=move |_| page.request(Request::Answer)>"Try again"</button>
+                <button hidden=page.last_answered.read().is_none() on:click=move |_| page.cancel()>"Back to the last answer"</button>
+            </p>
+        })
     }
 }
 
@@ -88,7 +110,7 @@ fn warning_note(page: Page, warning: Warning) -> impl IntoView {
         let family = referring_model().title.split(" (").next().unwrap_or_default();
         view! { " " <button on:click=move |_| page.choose_a_model_that_refers()>{format!("Use {family}")}</button> }
     });
-    let coached = (warning.kind == "outside-clevr").then(|| {
+    let coached = (warning.kind == OUTSIDE_CLEVR).then(|| {
         view! { " " <button on:click=move |_| page.choose(page.selection().coached())>"Ask the coached model"</button> }
     });
     view! { <p class="warning">{warning.message} {way_out} {coached}</p> }
@@ -97,12 +119,8 @@ fn warning_note(page: Page, warning: Warning) -> impl IntoView {
 /// `place` is 0 for the chosen model and 1 for the one beside it.
 fn prediction(page: Page, place: usize) -> impl IntoView {
     let reply = move || page.outcome.get()?.replies.get(place).cloned();
-    let answered_question = move || {
-        page.outcome_for_image()
-            .filter(|_| !page.busy.get())
-            .map(|outcome| outcome.config.question.clone())
-    };
-    let heading = move || match (reply(), page.busy.get()) {
+    let answered_question = move || page.current_outcome().map(|it| it.config.question.clone());
+    let heading = move || match (reply(), page.is_busy()) {
         (None, true) => "Loading the network…".to_owned(),
         (None, false) => "No answer yet".to_owned(),
         (Some(reply), _) if is_a_guess(&reply) => format!("{} can only guess", reply.title),
@@ -135,6 +153,7 @@ fn prediction(page: Page, place: usize) -> impl IntoView {
         <ol class="scores" aria-label="Confidence in the likeliest answers">
             {move || reply().map(|reply| likeliest(&reply))}
         </ol>
+        {move || warnings(page, Some(place))}
         {reading}
     }
 }
@@ -175,13 +194,21 @@ pub fn against_truth(reply: &Reply, method: BoxMethod) -> (&'static str, String)
             ("truth", format!("No ground truth, as the reading is doubtful: {reason}"))
         }
         Some(Truth::Misfit(reason)) => ("truth", format!("No true answer in this scene: {reason}")),
-        Some(Truth::Known { answer, .. }) if *answer != reply.trace.answer => {
-            ("truth wrong", format!("✗ Wrong: the true answer is {answer}"))
-        }
-        Some(_) if reply.trace.task == Task::Refer && matched < most => {
-            ("truth wrong", format!("✗ Wrong. Boxes that match: {matched} of {most}"))
-        }
-        Some(_) if most == 0 => ("truth right", "✓ Right, with nothing to point at".to_owned()),
-        Some(_) => ("truth right", format!("✓ Right. Boxes that match: {matched} of {most}")),
+        Some(Truth::Known { answer, .. }) => match (reply.is_right(), &reply.hidden_object) {
+            (Some(true), _) if most == 0 => ("truth right", "✓ Right, with nothing to point at".to_owned()),
+            (Some(true), _) if matched == most => {
+                ("truth right", format!("✓ Right. Boxes that match: {matched} of {most}"))
+            }
+            (Some(true), _) => {
+                ("truth", format!("✓ Right answer. ✗ Boxes that match: {matched} of {most}"))
+            }
+            (_, Some(name)) => {
+                ("truth", format!("Not judged, as the {name} is hidden. The true answer is {answer}"))
+            }
+            _ if *answer == reply.trace.answer => {
+                ("truth wrong", format!("✗ Wrong objects. Boxes that match: {matched} of {most}"))
+            }
+            _ => ("truth wrong", format!("✗ Wrong: the true answer is {answer}")),
+        },
     }
 }

@@ -3,11 +3,11 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use crate::runtime::page::Page;
+use crate::runtime::page::{Page, RunState};
 use crate::runtime::{address, file_queue, session};
 use crate::state::layout::{Choice, Panel, Part};
 use crate::views::all_models::AllModels;
-use crate::views::answer::AnswerCard;
+use crate::views::answer::{AnswerCard, RunStatus};
 use crate::views::capsules::CapsuleView;
 use crate::views::editor::history::Editor;
 use crate::views::footer::Footer;
@@ -30,7 +30,7 @@ pub fn App() -> impl IntoView {
     let editor = Editor::new(page);
     address::follow(page);
     spawn_local(session::run(page, requests));
-    spawn_local(file_queue::run(page, tasks));
+    spawn_local(file_queue::run(page, tasks, Box::new(move |scene| editor.open(scene))));
     listeners::keys(page, editor);
     let is_dragging = listeners::dropped_and_pasted_files(page);
 
@@ -45,7 +45,7 @@ pub fn App() -> impl IntoView {
             <Header page />
             <div class="columns">
                 <LessonPanel page />
-                <main class:dragging=is_dragging class:busy=page.busy class:unanswerable=page.encoder.is_needed class:photo=move || page.selection().model.capabilities.reads_photos class:comparing=move || page.is_comparing()>
+                <main class:dragging=is_dragging class:busy=move || page.is_busy() data-delayed=move || page.state.get() == RunState::Delayed class:unanswerable=page.encoder.is_needed class:photo=move || page.selection().model.capabilities.reads_photos class:comparing=move || page.has_two_frames()>
                     <div class="result-grid">
                         <section class="picture" aria-label="Image">
                             <Stage page editor />
@@ -54,6 +54,7 @@ pub fn App() -> impl IntoView {
                         <section class="dialogue" aria-label="Dialogue">
                             <QuestionForm page />
                             {notice}
+                            <RunStatus page />
                             <PhotoOffer page />
                             <AnswerCard page />
                             <StepDetail page />

@@ -19,7 +19,7 @@ pub fn BoxChoice(page: Page) -> impl IntoView {
         };
         let is_pressed = move || (page.shows_thresholded() == is_thresholded).to_string();
         let has_no_objects =
-            move || page.selection().models().iter().all(|model| model.capabilities.as_published);
+            move || page.running().models().iter().all(|model| model.capabilities.as_published);
         view! { <button aria-pressed=is_pressed disabled=move || !is_thresholded && has_no_objects() title=about on:click=choose>{name}</button> }
     };
     let slider = move |name: &'static str,
@@ -32,7 +32,7 @@ pub fn BoxChoice(page: Page) -> impl IntoView {
             let value = |model: Model| {
                 get(Thresholding::new(model.capabilities.alpha, alpha, threshold)).to_string()
             };
-            let mut values: Vec<_> = page.selection().models().into_iter().map(value).collect();
+            let mut values: Vec<_> = page.running().models().into_iter().map(value).collect();
             values.dedup();
             values
         };

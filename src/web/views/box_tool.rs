@@ -13,9 +13,11 @@ use crate::state::image_source::{Annotation, ImageSource};
 use crate::state::run_config::RunConfig;
 use crate::views::widgets::{arrow, capture, is_delete, pixel_under};
 
-/// As shares of the image's longer side: a key's step, the shortest drag, and a new box's side.
+/// As shares of the image's longer side: a key's step, the shortest drag, the reach of the corner that
+/// resizes a box, and a new box's side.
 const NUDGE: f32 = 1.0 / 80.0;
 const SHORTEST_DRAG: f32 = 1.0 / 60.0;
+const GRIP: f32 = 1.0 / 40.0;
 const NEW_SIDE: f32 = 1.0 / 6.0;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,16 +41,41 @@ impl BoxKind {
         })
     }
 
-    fn change(self, page: Page, change: impl FnOnce(&mut Vec<Bounds>)) {
+    fn set(self, page: Page, new: Vec<Bounds>) {
         page.try_change(|RunConfig { source, experiment, .. }| {
-            let boxes = match (self, source) {
-                (Self::Truth, ImageSource::Upload(_, Annotation::Boxes(boxes))) => boxes,
-                _ => &mut experiment.covers,
-            };
-            change(boxes);
-            anyhow::ensure!(boxes.len() <= MAX_BOXES, "the limit is {MAX_BOXES} boxes");
+            anyhow::ensure!(new.len() <= MAX_BOXES, "the limit is {MAX_BOXES} boxes");
+            match (self, source) {
+                (Self::Truth, ImageSource::Upload(_, Annotation::Boxes(boxes))) => *boxes = new,
+                _ => experiment.covers = new,
+            }
             Ok(())
         });
+    }
+
+    /// The changes of one drag, or of one held key, are undone together.
+    fn change(self, page: Page, change: impl FnOnce(&mut Vec<Bounds>)) {
+        let (mut before, mut after) = (self.boxes(page), self.boxes(page));
+        change(&mut after);
+        if !self.can_undo(page) {
+            page.box_changes.write().clear();
+        } else if !page.is_settled() {
+            [before, _] = page.box_changes.write().pop().expect("there is a change to undo");
+        }
+        self.set(page, after);
+        let after = self.boxes(page);
+        page.box_changes.write().extend((before != after).then_some([before, after]));
+    }
+
+    fn can_undo(self, page: Page) -> bool {
+        page.box_changes.read().last().is_some_and(|[_, after]| *after == self.boxes(page))
+    }
+
+    pub fn undo(self, page: Page) {
+        if let Some([before, _]) =
+            self.can_undo(page).then(|| page.box_changes.write().pop()).flatten()
+        {
+            self.set(page, before);
+        }
     }
 
     pub fn add(self, page: Page, bounds: Bounds) {
@@ -76,6 +103,19 @@ fn between([a, b]: [Vec2; 2], size: [u32; 2]) -> Bounds {
     Bounds([from.x, from.y, extent.x, extent.y].map(|pixels| pixels as u32))
 }
 
+/// The box with its far corner moved, or else with both. It stays in the image.
+fn adjusted(bounds: Bounds, by: Vec2, resizes: bool, size: [u32; 2]) -> Bounds {
+    let [from, to] = bounds.corners();
+    let corners = match resizes {
+        true => [from, (to + by).max(from + 1.0)],
+        false => {
+            let by = by.min(vector(size) - to).max(-from);
+            [from + by, to + by]
+        }
+    };
+    between(corners, size)
+}
+
 #[component]
 pub fn BoxLayer(page: Page, kind: BoxKind) -> impl IntoView {
     let size = Memo::new(move |_| image_size(page));
@@ -83,15 +123,33 @@ pub fn BoxLayer(page: Page, kind: BoxKind) -> impl IntoView {
     let boxes = Memo::new(move |_| kind.boxes(page));
     let corners = RwSignal::new(None::<[Vec2; 2]>);
 
+    // A box that is being dragged: its index, how it was, and where the pointer took it.
+    let grip = StoredValue::new(None::<(usize, Bounds, Vec2)>);
+    let adjust = move |index: usize, bounds: Bounds| {
+        kind.change(page, |boxes| boxes[index] = bounds);
+        page.hold();
+    };
+
     let begin = move |event: ev::PointerEvent| {
         if event.button() == 0 {
             capture(&event);
-            corners.set(pixel_under(&event, size.get()).map(|pixel| [pixel; 2]));
+            let Some(pixel) = pixel_under(&event, size.get()) else { return };
+            let holds = |bounds: &Bounds| {
+                let [from, to] = bounds.corners();
+                pixel.cmpge(from).all() && pixel.cmple(to + length(NUDGE)).all()
+            };
+            let held = boxes.read().iter().rposition(holds);
+            grip.set_value(held.map(|index| (index, boxes.get()[index], pixel)));
+            corners.set(held.is_none().then_some([pixel; 2]));
         }
     };
     let stretch = move |event: ev::PointerEvent| {
-        if let Some(([start, _], pixel)) = corners.get().zip(pixel_under(&event, size.get())) {
+        let pixel = pixel_under(&event, size.get());
+        if let Some(([start, _], pixel)) = corners.get().zip(pixel) {
             corners.set(Some([start, pixel]));
+        } else if let Some(((index, bounds, start), pixel)) = grip.get_value().zip(pixel) {
+            let resizes = start.distance(bounds.corners()[1]) < length(GRIP);
+            adjust(index, adjusted(bounds, pixel - start, resizes, size.get()));
         }
     };
     let finish = move |_| match corners.try_update(Option::take).flatten() {
@@ -108,21 +166,15 @@ pub fn BoxLayer(page: Page, kind: BoxKind) -> impl IntoView {
     let key = move |event: ev::KeyboardEvent, index: usize| {
         if let Some(direction) = arrow(&event) {
             event.prevent_default();
-            let Bounds([x, y, width, height]) = boxes.get()[index];
-            let (from, extent, by) =
-                (vector([x, y]), vector([width, height]), direction * length(NUDGE).ceil());
-            let (from, extent) = match event.shift_key() {
-                true => (from, (extent + by).max(Vec2::ONE)),
-                false => ((from + by).min(vector(size.get()) - extent).max(Vec2::ZERO), extent),
-            };
-            page.hold();
-            kind.change(page, |boxes| boxes[index] = between([from, from + extent], size.get()));
+            let by = direction * length(NUDGE).ceil();
+            adjust(index, adjusted(boxes.get()[index], by, event.shift_key(), size.get()));
         } else if is_delete(&event) {
             kind.remove(page, index);
         }
     };
     let drawn = move |index: usize| {
         let side = move |side: usize| move || boxes.read().get(index).map(|bounds| bounds.0[side]);
+        let corner = move |axis: usize| move || Some(boxes.read().get(index)?.corners()[1][axis]);
         let label = format!(
             "{} {}. Arrow keys move it, with Shift they resize it, and Delete removes it",
             kind.noun(),
@@ -134,6 +186,7 @@ pub fn BoxLayer(page: Page, kind: BoxKind) -> impl IntoView {
                 x=side(0) y=side(1) width=side(2) height=side(3)
                 on:keydown=move |event| key(event, index)
             />
+            <circle cx=corner(0) cy=corner(1) r=move || length(GRIP) / 2.0 />
         }
     };
     let in_progress = move || {
@@ -146,6 +199,7 @@ pub fn BoxLayer(page: Page, kind: BoxKind) -> impl IntoView {
             viewBox=move || format!("0 0 {} {}", size.get()[0], size.get()[1])
             on:pointerdown=begin on:pointermove=stretch on:pointerup=finish
             on:pointercancel=move |_| corners.set(None)
+            on:lostpointercapture=move |_| grip.set_value(None)
         >
             <For each=move || 0..boxes.read().len() key=|index| *index children=drawn />
             {in_progress}
@@ -173,6 +227,7 @@ pub fn box_buttons(page: Page, kind: BoxKind) -> impl IntoView {
     let about = "Arrow keys then move it, and with Shift they resize it";
     view! {
         <button id="add-box" title=about on:click=add>{format!("Add a {}", kind.noun())}</button>
+        <button aria-disabled=move || (!kind.can_undo(page)).to_string() on:click=move |_| kind.undo(page)>"Undo"</button>
         {move || (0..count.get()).map(remover).collect_view()}
     }
 }

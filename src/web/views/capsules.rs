@@ -27,14 +27,17 @@ const VISUAL_ROW: f32 = 140.0;
 pub fn CapsuleView(page: Page) -> impl IntoView {
     move || {
         let outcome = page.outcome.get()?;
-        let mut replies =
-            Vec::from_iter(outcome.replies.iter().filter(|r| r.encoded.state.routing.is_some()));
-        // Routing depends on the image alone, so only a cover changes it.
-        if outcome.has_experiment() && outcome.config.experiment.covers.is_empty() {
-            replies.truncate(1);
-        }
+        let has_capsules =
+            |(_, reply): &(usize, &Arc<Reply>)| reply.encoded.state.routing.is_some();
+        let replies = Vec::from_iter(outcome.replies.iter().enumerate().filter(has_capsules));
         let none = replies.is_empty().then(|| view! { <p class="card">{format!("This model has no capsules. {} do.", titles_with_capsules())}</p> });
-        Some((replies.into_iter().map(|reply| section(page, reply)).collect_view(), none))
+        Some((
+            replies
+                .into_iter()
+                .map(|(place, reply)| section(page, reply, outcome.capsules_off(place)))
+                .collect_view(),
+            none,
+        ))
     }
 }
 
@@ -47,7 +50,8 @@ fn brightness(activation: f32) -> f32 {
     ((activation - FAINTEST) / (BRIGHTEST - FAINTEST)).clamp(0.0, 1.0)
 }
 
-fn section(page: Page, reply: &Arc<Reply>) -> AnyView {
+/// `off` are the types that an experiment has switched off.
+fn section(page: Page, reply: &Arc<Reply>, off: &[usize]) -> AnyView {
     let (title, types, url) = (reply.title, reply.encoded.state.capsule_types, reply.image.url());
     // The maps show what the encoder read, which may be only a part of the image.
     let (framing, grid) = (reply.encoded.state.framing, reply.encoded.state.grid);
@@ -96,8 +100,14 @@ fn section(page: Page, reply: &Arc<Reply>) -> AnyView {
 
     let capsule = |kind: usize| {
         let weight = move || reply.read_value().step(step()).capsule_mask.get(kind).copied();
+        let is_off = off.contains(&kind);
+        let about = move || match weight() {
+            _ if is_off => "off".to_owned(),
+            Some(weight) => format!("{:.0}%", 100.0 * weight),
+            None => "–".to_owned(),
+        };
         view! {
-            <li data-testid="capsule">
+            <li data-testid="capsule" class:off=is_off>
                 <span class="frame" on:click=click>
                     <img src=url.clone() style=fitted.clone() alt="" />
                     <svg viewBox=format!("0 0 {} {}", grid.columns, grid.rows) preserveAspectRatio="none" aria-hidden="true">
@@ -107,7 +117,7 @@ fn section(page: Page, reply: &Arc<Reply>) -> AnyView {
                 </span>
                 <b>{kind + 1}</b>
                 <span class="bar" style=move || format!("--share: {}", weight().unwrap_or_default())></span>
-                <span>{move || weight().map_or("–".to_owned(), |weight| format!("{:.0}%", 100.0 * weight))}</span>
+                <span>{about}</span>
             </li>
         }
     };

@@ -57,16 +57,17 @@ pub fn ExperimentPanel(page: Page) -> impl IntoView {
     let no_object = Signal::derive(move || page.config.with(|_| String::new()));
 
     let force = move || page.config.read().experiment.force;
-    let forced_step = move || force().map_or(page.step(), |force| force.step);
+    let forced_step = move || force().map_or(page.step_to_force(), |force| force.step);
     let forced_object = Signal::derive(move || {
         let object = || force()?.object(&original()?.encoded.state.objects).ok();
         object().map(|object| object.to_string()).unwrap_or_default()
     });
     let step_menu = move || {
-        let reply = original()?;
-        let steps = reply.trace.working_steps().iter().enumerate();
+        // Dropping a word changes which steps there are.
+        let reply = page.outcome.get()?.latest_run().clone();
+        let steps = reply.forceable_steps().into_iter();
         let steps = steps
-            .map(|(i, step)| (i.to_string(), format!("step {}, {}", i + 1, step.short_name())));
+            .map(|i| (i.to_string(), format!("step {}, {}", i + 1, reply.step(i).short_name())));
         Some(options(steps.collect(), Signal::derive(move || forced_step().to_string())))
     };
     let choose_step = move |event| {

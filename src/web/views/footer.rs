@@ -95,7 +95,7 @@ pub fn Footer(page: Page) -> impl IntoView {
             <p>
                 "The manual’s scores come from images that also guided the design, so expect lower ones on new images. "
                 "For a coached model even “Paper’s boxes” owe their shape to our detector, so their scores cannot be compared with the paper’s. "
-                "The manual’s speeds are from a software WebGPU adapter. On the CPU, onnxruntime-web is faster."
+                "The manual’s WebGPU speeds are from a software adapter."
             </p>
             <details on:toggle=move |event| shows_trace.set(event_target::<web_sys::Element>(&event).has_attribute("open"))>
                 <summary>"This answer as JSON"</summary>

@@ -16,9 +16,8 @@ pub fn Header(page: Page) -> impl IntoView {
         page.display.update(|display| display.mode = mode);
     };
     let is_embedded = Memo::new(move |_| page.display.read().mode == Mode::Embed);
-    let whole_page = move || {
-        Some(address::whole(&Link { display: DisplayOptions::default(), ..address::link(page)? }))
-    };
+    let whole_page =
+        move || address::whole(&Link { display: DisplayOptions::default(), ..address::link(page) });
     let actions = move || {
         match is_embedded.get() {
         true => view! { <a href=whole_page target="_blank">"Open the whole page"</a> }.into_any(),

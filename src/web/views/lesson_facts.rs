@@ -1,7 +1,6 @@
 //! Looks up the figures that a lesson quotes, in the run that the page has just made.
 
 use reasonscope_core::math::largest;
-use reasonscope_data::clevr::truth::Truth;
 
 use crate::lessons::fact::{Fact, Measure};
 use crate::runtime::outcome::Outcome;
@@ -25,10 +24,7 @@ pub fn look_up(fact: Fact, outcome: &Outcome, method: BoxMethod) -> Option<Strin
     Some(match fact.measure {
         Measure::Answer => trace.answer.clone(),
         Measure::Confidence => percent(trace.confidence),
-        Measure::Truth => match &reply.truth.executed.as_ref()?.1 {
-            Truth::Known { answer, .. } => answer.clone(),
-            _ => return None,
-        },
+        Measure::Truth => reply.true_answer()?.to_owned(),
         Measure::Steps => trace.working_steps().len().to_string(),
         Measure::Program => trace.program.clone()?,
         Measure::Module => format!("{} {}", step.short_name(), step.argument).trim_end().to_owned(),

@@ -1,16 +1,14 @@
 //! The menu of lessons, and the panel that leads through one.
 
-use std::sync::Arc;
-
 use anyhow::Context;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::lessons::format::Lesson;
-use crate::lessons::phrase::{Phrase, Piece};
-use crate::runtime::keyboard_focus::{focus_on, once_drawn};
+use crate::lessons::phrase::{Claim, Phrase, Piece};
+use crate::runtime::export::download;
+use crate::runtime::keyboard_focus::{focus_on, scroll_to};
 use crate::runtime::network;
-use crate::runtime::outcome::Outcome;
 use crate::runtime::page::{FileTask, Page};
 use crate::state::layout::Panel;
 use crate::state::link::Bookmark;
@@ -42,6 +40,18 @@ pub fn LessonMenu(page: Page) -> impl IntoView {
         };
         let entry = move |[name, title, summary]: [String; 3]| {
             let (file, about_file) = (format!("lessons/{name}.md"), format!("File of “{title}”"));
+            // A browser would fetch a link's download past the service worker, and so not offline.
+            let own_file = format!("{name}.md");
+            let save = move |event: leptos::ev::MouseEvent| {
+                event.prevent_default();
+                let name = own_file.clone();
+                spawn_local(async move {
+                    match network::download(&format!("lessons/{name}")).await {
+                        Ok(bytes) => download(&name, &bytes, "text/markdown"),
+                        Err(error) => page.show_error(&error),
+                    }
+                });
+            };
             let open = move |_| {
                 start(FileTask::Lesson {
                     bookmark: Bookmark { name: name.clone(), page: 0 },
@@ -51,7 +61,7 @@ pub fn LessonMenu(page: Page) -> impl IntoView {
             view! {
                 <li>
                     <button on:click=open><strong>{title}</strong> <small>{summary}</small></button>
-                    <a href=file download="" aria-label=about_file>"File"</a>
+                    <a href=file download="" aria-label=about_file on:click=save>"File"</a>
                 </li>
             }
         };
@@ -74,19 +84,15 @@ pub fn LessonPanel(page: Page) -> impl IntoView {
 fn panel(page: Page, lesson: &Lesson, number: usize) -> AnyView {
     let (pages, own) = (lesson.pages.len(), StoredValue::new(lesson.pages[number].clone()));
     let is_applied = Memo::new(move |_| *page.config.read() == own.read_value().config);
-    // The figures stay those of this page's own run while the visitor tries other things.
-    let run = RwSignal::new(None::<Arc<Outcome>>);
+    let result =
+        move || page.lesson_run.get().filter(|it| it.0 == own.read_value().config).map(|it| it.1);
+    let has_run = Memo::new(move |_| result().is_some());
     Effect::new(move || {
-        let outcome =
-            page.outcome.get().filter(|outcome| outcome.config == own.read_value().config);
-        if outcome.is_some() && run.read_untracked().is_none() {
-            run.set(outcome);
-            let shown =
-                if own.read_value().focus.panel == Panel::Closed { "top" } else { "depths" };
-            once_drawn(shown.to_owned(), |element| element.scroll_into_view());
+        if has_run.get() && is_applied.get_untracked() {
+            scroll_to(if own.read_value().focus.panel == Panel::Closed { "top" } else { "depths" });
         }
     });
-    let figure = move |fact| look_up(fact, &*run.get()?, own.read_value().focus.box_method);
+    let figure = move |fact| look_up(fact, &*result()?.ok()?, own.read_value().focus.box_method);
 
     let paragraph = move |Phrase(pieces): &Phrase| {
         let piece = |piece: &Piece| {
@@ -97,11 +103,22 @@ fn panel(page: Page, lesson: &Lesson, number: usize) -> AnyView {
         };
         view! { <p>{pieces.iter().map(piece).collect_view()}</p> }
     };
+    let known_mistakes = lesson.mistakes.clone();
+    let mistakes = move || {
+        let run = result();
+        let run =
+            run.as_ref().map(|run| run.as_ref().map(|_| &figure as _).map_err(String::as_str));
+        let of_run = run.map(|run| own.read_value().mistakes(run)).unwrap_or_default();
+        let note = |(line, text): &(usize, String)| view! { <p class="warning">{format!("Line {line}: {text}.")}</p> };
+        known_mistakes.iter().chain(&of_run).map(note).collect_view()
+    };
     let doubts = move || {
-        run.get()?;
-        let failed = own.get_value().claims.into_iter().filter(|claim| !claim.holds(&figure));
+        let is_filled =
+            |claim: &Claim| claim.sides.iter().all(|side| side.filled(&figure).is_some());
+        let failed =
+            own.get_value().claims.into_iter().filter(|it| is_filled(it) && !it.holds(&figure));
         let doubt = |text| view! { <p class="warning">"This page expects " <code>{text}</code> ", and the live run disagrees."</p> };
-        Some(failed.map(|claim| doubt(claim.text)).collect_view())
+        failed.map(|claim| doubt(claim.text)).collect_view()
     };
     let turn = move |to: usize, button: &'static str| {
         move |_| {
@@ -115,7 +132,7 @@ fn panel(page: Page, lesson: &Lesson, number: usize) -> AnyView {
     };
 
     view! {
-        <aside class="card lesson" aria-label="Lesson" aria-busy=move || (run.read().is_none() && is_applied.get()).to_string()>
+        <aside class="card lesson" aria-label="Lesson" aria-busy=move || (!has_run.get()).to_string()>
             <div class="row">
                 <h2>{lesson.title.clone()}</h2>
                 <button aria-label="Leave the lesson" on:click=move |_| page.lesson.set(None)>"×"</button>
@@ -123,6 +140,7 @@ fn panel(page: Page, lesson: &Lesson, number: usize) -> AnyView {
             <div class="text" tabindex="0" role="group" aria-label="Text">
                 <h3>{own.read_value().heading.clone()}</h3>
                 {own.read_value().paragraphs.iter().map(paragraph).collect_view()}
+                {mistakes}
                 {doubts}
             </div>
             <button class="restore" hidden=is_applied on:click=turn(number, "onward")>"Set this page up again"</button>

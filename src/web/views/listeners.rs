@@ -7,6 +7,7 @@ use web_sys::{DataTransfer, Element};
 
 use crate::runtime::page::{FileTask, Page};
 use crate::state::layout::{Mode, Tool};
+use crate::views::box_tool::BoxKind;
 use crate::views::editor::history::Editor;
 use crate::views::widgets::files_in;
 
@@ -40,20 +41,27 @@ pub fn keys(page: Page, editor: Editor) {
         let is_in = |selector| {
             target.as_ref().is_some_and(|t| t.closest(selector).is_ok_and(|e| e.is_some()))
         };
+        let is_presenting = page.display.read().mode == Mode::Present;
+        // A presenter's clicker sends these, whatever has the focus.
+        let is_clicker = is_presenting && matches!(&*event.key(), "PageUp" | "PageDown");
+        if is_clicker && !(event.ctrl_key() || event.meta_key() || is_in("[popover]")) {
+            event.prevent_default();
+            return click_on(page, if event.key() == "PageUp" { -1 } else { 1 });
+        }
         if is_in(KEY_TAKERS) || event.default_prevented() || event.alt_key() {
             return;
         }
         let is_command = event.ctrl_key() || event.meta_key();
-        let is_editing = is_command && page.focus.get().tool == Tool::Editor;
-        let is_presenting = page.display.read().mode == Mode::Present;
+        let tool = page.focus.get().tool;
+        let is_editing = is_command && tool == Tool::Editor;
         match event.key().to_lowercase().as_str() {
             "z" if is_editing && !event.shift_key() => editor.undo(),
             "z" | "y" if is_editing => editor.redo(),
+            "z" if is_command && tool == Tool::Experiment => BoxKind::Cover.undo(page),
+            "z" if is_command && tool == Tool::Boxes => BoxKind::Truth.undo(page),
             _ if is_command || is_in("select") => return,
             "arrowleft" => page.move_by(-1),
             "arrowright" => page.move_by(1),
-            "pageup" if is_presenting => click_on(page, -1),
-            "pagedown" if is_presenting => click_on(page, 1),
             "escape" if is_presenting => page.display.update(|display| display.mode = Mode::Normal),
             _ => return,
         }
@@ -66,7 +74,7 @@ pub fn keys(page: Page, editor: Editor) {
     window_event_listener(ev::blur, move |_| page.release());
 }
 
-/// A presenter's clicker turns the lesson's pages, or else goes through the steps.
+/// The clicker turns the lesson's pages, or else goes through the steps.
 fn click_on(page: Page, by: isize) {
     match page.lesson.get() {
         Some((bookmark, _)) => page.turn_lesson_to(bookmark.page.saturating_add_signed(by)),

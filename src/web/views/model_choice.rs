@@ -4,9 +4,9 @@ use leptos::prelude::*;
 use reasonscope_models::registry::{self, default_model, relative};
 
 use crate::runtime::page::Page;
+use crate::state::experiment::Experiment;
 use crate::state::layout::Part;
 use crate::state::models::{Model, architectures, by_paper};
-use crate::state::run_config::ModelSelection;
 
 #[component]
 pub fn ModelChoice(page: Page) -> impl IntoView {
@@ -25,14 +25,17 @@ pub fn ModelChoice(page: Page) -> impl IntoView {
             </button>
         }
     };
-    let choose_second =
-        move |event| page.choose(ModelSelection { versus: chosen(event), ..page.selection() });
+    let choose_second = move |event| {
+        page.experiment(|experiment| *experiment = Experiment::default());
+        page.choose(page.selection().beside(chosen(event)));
+    };
+    let has_experiment = move || !page.config.read().experiment.is_empty();
 
     view! {
         <div class="models" hidden=move || page.hides(Part::Models)>
             <label for="model">"Model"</label>
             <select id="model" on:change=move |event| lead(chosen(event).unwrap_or_else(default_model))>
-                {options(architectures().collect(), Callback::new(as_now), Signal::derive(move || Some(page.selection().model)))}
+                {options(architectures().collect(), Callback::new(as_now), Signal::derive(move || Some(page.selection().model)), Signal::default())}
             </select>
             <div class="switch" role="group" aria-label="How it was trained">
                 {training(true, "As published", "ImageNet features, and no help but the paper’s")}
@@ -40,8 +43,9 @@ pub fn ModelChoice(page: Page) -> impl IntoView {
             </div>
             <label for="versus">"Compare with"</label>
             <select id="versus" on:change=choose_second>
-                <option value="" prop:selected=move || page.selection().versus.is_none()>"None"</option>
-                {options(registry::models().collect(), Callback::new(|model| model), Signal::derive(move || page.selection().versus))}
+                <option value="" prop:selected=move || !page.config.read().has_two_runs()>"None"</option>
+                {move || has_experiment().then(|| view! { <option disabled prop:selected=true>"The experiment"</option> })}
+                {options(registry::models().collect(), Callback::new(|model| model), Signal::derive(move || page.running().versus), Signal::derive(move || Some(page.selection().model)))}
             </select>
         </div>
     }
@@ -52,10 +56,11 @@ fn options(
     models: Vec<Model>,
     meant: Callback<Model, Model>,
     current: Signal<Option<Model>>,
+    barred: Signal<Option<Model>>,
 ) -> AnyView {
     let option = |model: Model| {
         let is_current = move || current.get() == Some(meant.run(model));
-        view! { <option value=move || meant.run(model).name() title=model.summary prop:selected=is_current>{model.title}</option> }
+        view! { <option value=move || meant.run(model).name() title=model.summary prop:selected=is_current disabled=move || barred.get() == Some(model)>{model.title}</option> }
     };
     let group = |models: Vec<Model>| {
         let label = format!("{}: {}", models[0].paper.citation, models[0].paper.summary);
@@ -80,6 +85,6 @@ pub fn ModelNote(page: Page) -> impl IntoView {
         let title = relative(model, false).unwrap_or(model).title;
         view! { <p>{format!("{title}. {} This one is ", model.summary)} <strong>{training}</strong> {meaning}</p> }
     };
-    let notes = move || page.selection().models().into_iter().map(note).collect_view();
+    let notes = move || page.running().models().into_iter().map(note).collect_view();
     view! { <div class="hint coaching" data-testid="coaching">{notes}</div> }
 }

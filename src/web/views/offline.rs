@@ -2,11 +2,17 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use reasonscope_models::ProgramGenerator;
+use reasonscope_models::{ProgramGenerator, registry};
 
 use crate::runtime::page::Page;
 use crate::runtime::service_worker::{self, Report, ask_to_keep};
 use crate::state::models::{Model, clevr_models, site_files};
+use crate::state::samples::SAMPLES;
+
+/// Every model's weights, and the sample photos' features.
+fn all_files() -> Vec<&'static str> {
+    registry::models().flat_map(site_files).chain(SAMPLES.iter().map(|it| it.features)).collect()
+}
 
 #[component]
 pub fn Offline(page: Page) -> impl IntoView {
@@ -30,12 +36,13 @@ pub fn Offline(page: Page) -> impl IntoView {
     };
     service_worker::listen(on_report, move || new_worker.notify());
 
+    let is_kept =
+        move |file: &str| report.read().iter().flat_map(|it| &it.kept).any(|it| it == file);
     let kept = move || {
-        let names = report.get().map(|report| report.kept).unwrap_or_default();
-        let is_whole =
-            |model: &Model| site_files(model).all(|file| names.iter().any(|name| name == file));
+        let is_whole = |model: &Model| site_files(model).all(is_kept);
         Vec::from_iter(clevr_models().filter(is_whole).map(|model| model.title))
     };
+    let has_all = move || all_files().into_iter().all(is_kept);
     let status = move || match (report.get().and_then(|report| report.failure), kept()) {
         _ if is_unable.get() => {
             "This browser cannot keep the page for offline use. That needs HTTPS.".to_owned()
@@ -43,19 +50,17 @@ pub fn Offline(page: Page) -> impl IntoView {
         _ if is_fetching_all.get() => "Fetching every model…".to_owned(),
         (Some(failure), _) => format!("Not all could be kept for offline use: {failure}."),
         (_, kept) if kept.is_empty() => "Not yet kept for offline use.".to_owned(),
-        (_, kept) if kept.len() == clevr_models().count() => {
-            "Works offline, with every model.".to_owned()
-        }
+        _ if has_all() => "Works offline, with every model.".to_owned(),
         (_, kept) => format!("Works offline, with {}.", kept.join(", ")),
     };
     let keep_all = move |_| {
         is_fetching_all.set(true);
-        keep(clevr_models().flat_map(site_files).collect());
+        keep(all_files());
     };
     view! {
         <div class="row">
             <span data-testid="offline">{status}</span>
-            <button hidden=move || is_unable.get() || kept().len() == clevr_models().count() on:click=keep_all>"Keep them all"</button>
+            <button hidden=move || is_unable.get() || has_all() on:click=keep_all>"Keep them all"</button>
         </div>
     }
 }

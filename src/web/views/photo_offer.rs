@@ -91,6 +91,10 @@ fn use_photo_model(page: Page) {
 
 fn decline(page: Page) {
     let config = page.config.get_untracked();
+    page.declined.set(config.source.upload().cloned());
+    if !page.encoder.is_needed.get_untracked() {
+        return;
+    }
     page.experiment(|experiment| experiment.covers.clear());
     if config.source.sample().is_none() {
         page.choose(config.selection.without_photo_model());
@@ -108,9 +112,7 @@ pub fn PhotoOffer(page: Page) -> impl IntoView {
         stopper: RwSignal::new_local(None),
         failure: RwSignal::default(),
     };
-    let is_offered = Memo::new(move |_| {
-        page.outcome_for_image().is_some_and(|outcome| outcome.suits_photo_model())
-    });
+    let is_offered = Memo::new(move |_| page.offers_photo_model());
     let is_running = Memo::new(move |_| stopper.read().is_some());
     let is_shown = Memo::new(move |_| {
         (is_offered.get() || status.is_needed.get())
@@ -143,7 +145,7 @@ pub fn PhotoOffer(page: Page) -> impl IntoView {
                 {move || failure.get().map(|text| view! { <p class="notice" role="alert">{text}</p> })}
                 <div class="row">
                     <button class="primary" on:click=move |_| transfer.start(Origin::Address(download.home.to_owned()))>{accept}</button>
-                    <button hidden=move || !status.is_needed.get() on:click=move |_| decline(page)>"Not now"</button>
+                    <button on:click=move |_| decline(page)>"Not now"</button>
                 </div>
                 <details hidden=is_whole>
                     <summary>"Read it from somewhere else"</summary>
@@ -178,7 +180,7 @@ pub fn PhotoOffer(page: Page) -> impl IntoView {
 #[component]
 pub fn KeptEncoder(page: Page) -> impl IntoView {
     let encoder = StoredEncoder::of_photo_model(page)?;
-    let has_answered = Memo::new(move |_| page.outcome.read().is_some());
+    let has_answered = Memo::new(move |_| page.last_answered.read().is_some());
     Effect::new(move || {
         if has_answered.get() {
             spawn_local(async move { drop(encoder.look_up_pieces().await) });

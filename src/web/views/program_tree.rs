@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use crate::runtime::outcome::Outcome;
 use crate::runtime::page::{Page, Request};
 use crate::state::experiment::Edit;
-use crate::views::step_card::step_button;
+use crate::views::step_card::{box_score, step_button};
 
 pub fn program_tree(page: Page, outcome: &Arc<Outcome>, place: usize) -> impl IntoView + use<> {
     let reply = &outcome.replies[place];
@@ -56,7 +56,7 @@ fn module(page: Page, outcome: &Arc<Outcome>, place: usize, node: usize) -> impl
     };
     let is_edited = outcome.config.experiment.edits.iter().any(|edit| edit.node == node);
 
-    view! { <li class:edited=is_edited>{step_button(page, reply, [place, node], ().into_any())} {argument}</li> }
+    view! { <li class:edited=is_edited>{step_button(page, reply, [place, node], box_score(page, reply, node))} {argument}</li> }
 }
 
 pub fn contrast_button(page: Page) -> impl IntoView {

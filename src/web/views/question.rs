@@ -81,6 +81,7 @@ pub fn QuestionForm(page: Page) -> impl IntoView {
             </div>
             <button type="submit" class="primary">"Ask"</button>
         </form>
+        <p class="asked" data-testid="asked" hidden=move || !is_hidden()>{move || page.config.read().question.clone()}</p>
         <div class="suggestions" role="group" aria-label="Suggestions" hidden=is_hidden>{move || suggestions.get().into_iter().map(suggestion).collect_view()}</div>
     }
 }

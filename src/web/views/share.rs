@@ -9,7 +9,7 @@ use crate::lessons::format::OWN_LESSON;
 use crate::runtime::address;
 use crate::runtime::export::{Format, export};
 use crate::runtime::page::Page;
-use crate::state::layout::{Choice, Mode, Part};
+use crate::state::layout::{Choice, Focus, Mode, Panel, Part};
 use crate::views::widgets::menu;
 
 #[component]
@@ -21,7 +21,7 @@ pub fn ShareMenu(page: Page) -> impl IntoView {
 
 fn link(page: Page) -> impl IntoView {
     let left_out = move || {
-        let link = address::link(page)?;
+        let link = address::link(page);
         let image = link.config.source.upload().map(|_| "image");
         let lesson = link.lesson.filter(|lesson| lesson.name == OWN_LESSON).map(|_| "lesson file");
         let what = Vec::from_iter(image.into_iter().chain(lesson));
@@ -31,21 +31,23 @@ fn link(page: Page) -> impl IntoView {
         );
         (!what.is_empty()).then(|| view! { <p class="warning">{text}</p> })
     };
-    let address = Signal::derive(move || address::link(page).map(|link| address::whole(&link)));
+    let address = Signal::derive(move || address::whole(&address::link(page)));
     view! { <h3>"A link to what you see"</h3> {to_copy("Link", address)} {left_out} }
 }
 
 fn files(page: Page) -> impl IntoView {
     let button = move |title: &'static str, format: Format| {
         let save = move |_| {
-            let (Some(outcome), method) = (page.outcome.get(), page.box_method()) else { return };
+            let (Some(outcome), method) = (page.current_outcome(), page.box_method()) else {
+                return;
+            };
             spawn_local(async move {
                 export(&outcome, method, format)
                     .await
                     .unwrap_or_else(|error| page.show_error(&error));
             });
         };
-        view! { <button on:click=save>{title}</button> }
+        view! { <button disabled=move || page.current_outcome().is_none() on:click=save>{title}</button> }
     };
     view! {
         <h3>"Save"</h3>
@@ -59,7 +61,12 @@ fn files(page: Page) -> impl IntoView {
 }
 
 fn embedding(page: Page) -> impl IntoView {
-    let hidden = RwSignal::new(vec![Part::Models, Part::Depth]);
+    let opens_a_panel = |focus: &Focus| focus.panel != Panel::Closed;
+    let lesson = page.lesson.get_untracked().map(|(_, lesson)| lesson);
+    let needs_depth = opens_a_panel(&page.focus.get_untracked())
+        || lesson.iter().flat_map(|it| &it.pages).any(|it| opens_a_panel(&it.focus));
+    let hidden =
+        RwSignal::new([Part::Models, Part::Depth][..if needs_depth { 1 } else { 2 }].to_vec());
     let checkboxes = Part::all().map(|part| {
         let toggle = move |event| {
             hidden.write().retain(|&other| other != part);
@@ -69,13 +76,13 @@ fn embedding(page: Page) -> impl IntoView {
         view! { <label><input type="checkbox" prop:checked=is_shown on:change=toggle /> {part.title()}</label> }
     });
     let code = Signal::derive(move || {
-        let mut link = address::link(page)?;
+        let mut link = address::link(page);
         (link.display.mode, link.display.hidden) = (Mode::Embed, hidden.get());
         let source =
             html_escape::encode_double_quoted_attribute(&address::whole(&link)).into_owned();
-        Some(format!(
+        format!(
             r#"<iframe src="{source}" title="Reasonscope" width="100%" height="820" style="border: 0"></iframe>"#
-        ))
+        )
     });
     view! {
         <h3>"Embed it in a course page, with"</h3>
@@ -84,10 +91,10 @@ fn embedding(page: Page) -> impl IntoView {
     }
 }
 
-fn to_copy(name: &'static str, text: Signal<Option<String>>) -> impl IntoView {
+fn to_copy(name: &'static str, text: Signal<String>) -> impl IntoView {
     let copied = RwSignal::new(None);
     let copy = move |_| {
-        let Some(text) = text.get() else { return };
+        let text = text.get();
         let writing = window().navigator().clipboard().write_text(&text);
         spawn_local(async move {
             copied.try_set(JsFuture::from(writing).await.ok().map(|_| text));
@@ -99,11 +106,11 @@ fn to_copy(name: &'static str, text: Signal<Option<String>>) -> impl IntoView {
     view! {
         <div class="row copy">
             <input
-                readonly aria-label=name prop:value=move || text.get().unwrap_or_default()
+                readonly aria-label=name prop:value=text
                 on:focus=select_all
             />
             <button hidden=!has_clipboard on:click=copy>
-                {move || if copied.get().is_some() && copied.get() == text.get() { "Copied" } else { "Copy" }}
+                {move || if copied.get() == Some(text.get()) { "Copied" } else { "Copy" }}
             </button>
         </div>
     }

@@ -2,7 +2,8 @@
 
 use leptos::prelude::*;
 
-use crate::runtime::page::Page;
+use crate::runtime::outcome::Reply;
+use crate::runtime::page::{Page, RunState};
 use crate::state::image_source::{Annotation, ImageSource};
 use crate::state::layout::Tool;
 use crate::views::box_tool::{BoxKind, BoxLayer};
@@ -40,8 +41,14 @@ pub fn Stage(page: Page, editor: Editor) -> impl IntoView {
     let frame = move |place: usize| {
         let reply = move || page.outcome_for_image()?.replies.get(place).cloned();
         let url = Memo::new(move |_| {
-            reply().map(|reply| reply.image.url()).or_else(|| Some(page.image.get()?.1.url()))
+            // The image before stays only while a quick run replaces it.
+            let (source, image) = page.image.get()?;
+            let is_due = page.state.get() == RunState::Loading
+                || source.has_pixels_of(&page.config.read().source);
+            reply().map(|reply| reply.image.url()).or_else(|| is_due.then(|| image.url()))
         });
+        let is_vacant =
+            move || place == 1 && reply().is_none() && !page.config.read().has_two_runs();
         let chosen = RwSignal::new(None);
         let marks = move || {
             let (reply, step) = (reply()?, page.step());
@@ -54,25 +61,26 @@ pub fn Stage(page: Page, editor: Editor) -> impl IntoView {
             )
         };
         view! {
-            <div class="frame">
+            <div class="frame" class:vacant=is_vacant>
                 {move || url.get().map(|url| view! { <img src=url alt=description draggable="false" /> })}
                 {marks}
+                {move || is_vacant().then(|| view! { <span class="tag">"An experiment will show here"</span> })}
                 {(place == 0).then_some(layer)}
             </div>
         }
     };
-    let is_comparing = Memo::new(move |_| page.is_comparing());
+    let has_two_frames = Memo::new(move |_| page.has_two_frames());
     let shows_truth = move || {
-        page.outcome
-            .get()
-            .is_some_and(|o| o.replies.iter().any(|reply| reply.truth.boxes.is_some()))
+        let has_them =
+            |reply: &Reply| reply.truth.boxes.is_some() && page.step() >= reply.last_step();
+        page.outcome.get().is_some_and(|outcome| outcome.replies.iter().any(|it| has_them(it)))
     };
     let box_name = move || if page.shows_thresholded() { "Paper’s boxes" } else { "Its boxes" };
 
     view! {
         <figure class="stage">
             {frame(0)}
-            {move || is_comparing.get().then(|| frame(1))}
+            {move || has_two_frames.get().then(|| frame(1))}
             <figcaption>
                 <span class="key cell" class:heat=move || page.selection().model.capabilities.as_published>"Where it looks"</span>
                 <span class="key predicted">{box_name}</span>

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
+use reasonscope_core::boxes::score::BoxScore;
 use reasonscope_core::math::largest;
 use reasonscope_core::trace::Step;
 
 use crate::runtime::outcome::Reply;
 use crate::runtime::page::Page;
+use crate::state::layout::Tool;
 
 /// A step's name, its image and its words, with `extras` below.
 pub fn step_button(
@@ -46,11 +48,12 @@ pub fn shaded<'a>(words: impl Iterator<Item = (&'a str, f32, Option<String>)>) -
     view! { <span class="words">{words.map(word).collect_view()}</span> }.into_any()
 }
 
-pub fn capsule_mask(reply: &Reply, step: &Step) -> impl IntoView + use<> {
+/// `off` are the types that an experiment has switched off.
+pub fn capsule_mask(reply: &Reply, step: &Step, off: &[usize]) -> impl IntoView + use<> {
     let strongest = largest(&step.capsule_mask).1;
     let bar = |(number, weight): (usize, &f32)| {
         let title = format!("Capsule type {number}: {:.0}%", 100.0 * weight);
-        view! { <i style=format!("--share: {}", weight / strongest) title=title></i> }
+        view! { <i class:off=off.contains(&(number - 1)) style=format!("--share: {}", weight / strongest) title=title></i> }
     };
     let absent = match step.reads_words {
         false => Some("needs no words"),
@@ -58,4 +61,28 @@ pub fn capsule_mask(reply: &Reply, step: &Step) -> impl IntoView + use<> {
     };
     let bars = (1..).zip(&step.capsule_mask).map(bar).collect_view();
     view! { <span class="capsules">{bars} {absent}</span> }
+}
+
+/// Scores would puzzle a newcomer, so they wait for a second reply or for the panel about boxes.
+pub fn scores_steps(page: Page) -> bool {
+    page.focus.get().tool == Tool::Boxes || page.is_comparing()
+}
+
+pub fn box_score(page: Page, reply: &Arc<Reply>, index: usize) -> AnyView {
+    let reply = Arc::clone(reply);
+    let score = move || reply.score(index, page.box_method()).filter(|_| scores_steps(page));
+    (move || score().map(precision_and_recall)).into_any()
+}
+
+fn precision_and_recall(score: BoxScore) -> impl IntoView {
+    let (BoxScore { matched, predicted, expected }, [precision, recall]) =
+        (score, score.percentages());
+    let about =
+        format!("Boxes at this step: {predicted}. True boxes: {expected}. Matches: {matched}.");
+    view! {
+        <span class="grounding" data-testid="grounding" title=about>
+            <span>"Precision " <b>{precision}</b></span> " "
+            <span>"Recall " <b>{recall}</b></span>
+        </span>
+    }
 }

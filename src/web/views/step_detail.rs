@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use reasonscope_models::explanation::Explanation;
 
-use crate::runtime::keyboard_focus::once_drawn;
+use crate::runtime::keyboard_focus::scroll_to;
 use crate::runtime::page::Page;
 use crate::state::layout::{Panel, Part};
 use crate::views::step_card::{capsule_mask, shaded};
@@ -31,14 +31,14 @@ pub fn StepDetail(page: Page) -> impl IntoView {
         let Explanation { purpose, about_guidance, .. } = *reply.explanations.get(index)?;
         let aside = match about_guidance {
             Some(hint) => view! { <div><h3>"Guidance"</h3> <small>{hint}</small></div> }.into_any(),
-            None => view! { <div title=ABOUT_CAPSULES><h3>"Capsules it uses"</h3> {capsule_mask(reply, step)}</div> }.into_any(),
+            None => view! { <div title=ABOUT_CAPSULES><h3>"Capsules it uses"</h3> {capsule_mask(reply, step, &[])}</div> }.into_any(),
         };
         let titles =
             step.word_attention.iter().map(|w| Some(format!("{:.0}% of the attention", 100.0 * w)));
         let words = reply.trace.words.iter().zip(step.word_shares()).zip(titles);
         let open_inspector = move |_| {
             page.focus.write().panel = Panel::Inspector;
-            once_drawn("depths".to_owned(), |depths| depths.scroll_into_view());
+            scroll_to("depths");
         };
         Some(view! {
             <div class="card detail result" data-testid="step-detail">

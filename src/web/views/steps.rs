@@ -4,13 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use leptos::prelude::*;
-use reasonscope_core::boxes::score::BoxScore;
 
 use crate::runtime::outcome::Outcome;
 use crate::runtime::page::Page;
-use crate::state::layout::{Part, Tool};
+use crate::state::layout::Part;
 use crate::views::program_tree::{contrast_button, program_tree};
-use crate::views::step_card::{capsule_mask, step_button};
+use crate::views::step_card::{box_score, capsule_mask, scores_steps, step_button};
 
 const PLAYBACK_PACE: Duration = Duration::from_millis(1500);
 
@@ -64,11 +63,6 @@ pub fn StepStrip(page: Page) -> impl IntoView {
     }
 }
 
-/// Scores would puzzle a newcomer, so they wait for a second reply or for the panel about boxes.
-fn scores_steps(page: Page) -> bool {
-    page.focus.get().tool == Tool::Boxes || page.is_comparing()
-}
-
 fn play_when_asked(page: Page) {
     Effect::new(move || {
         let (step, last) = (page.step(), page.last_step());
@@ -99,26 +93,7 @@ fn row(page: Page, outcome: &Arc<Outcome>, place: usize) -> impl IntoView + use<
 
 fn card(page: Page, outcome: &Arc<Outcome>, place: usize, index: usize) -> impl IntoView + use<> {
     let reply = &outcome.replies[place];
-    let scored = Arc::clone(reply);
-    let score = move || {
-        scored
-            .score(index, page.box_method())
-            .filter(|_| scores_steps(page))
-            .map(precision_and_recall)
-    };
-    let extras = view! { {score} {capsule_mask(reply, reply.step(index))} }.into_any();
+    let mask = capsule_mask(reply, reply.step(index), outcome.capsules_off(place));
+    let extras = view! { {box_score(page, reply, index)} {mask} }.into_any();
     view! { <li>{step_button(page, reply, [place, index], extras)}</li> }
-}
-
-fn precision_and_recall(score: BoxScore) -> impl IntoView {
-    let (BoxScore { matched, predicted, expected }, [precision, recall]) =
-        (score, score.percentages());
-    let about =
-        format!("Boxes at this step: {predicted}. True boxes: {expected}. Matches: {matched}.");
-    view! {
-        <span class="grounding" data-testid="grounding" title=about>
-            <span>"Precision " <b>{precision}</b></span> " "
-            <span>"Recall " <b>{recall}</b></span>
-        </span>
-    }
 }

@@ -61,7 +61,7 @@ fn Gallery(page: Page) -> impl IntoView {
     let thumbnail = move |source: ImageSource, label: String, url: Memo<Option<String>>| {
         let own = source.clone();
         let choose = move |_| {
-            page.change(|config| config.show(own.clone()));
+            page.show(own.clone());
             page.ask(own.suggestions()[0].to_owned(), None);
         };
         view! {
@@ -76,8 +76,9 @@ fn Gallery(page: Page) -> impl IntoView {
     };
     // The first answer does not wait for these.
     let photo = move |(index, sample): (usize, &'static Sample)| {
-        let url =
-            Memo::new(move |_| page.outcome.read().is_some().then(|| sample.thumbnail_path()));
+        let url = Memo::new(move |_| {
+            page.last_answered.read().is_some().then(|| sample.thumbnail_path())
+        });
         thumbnail(ImageSource::Sample(index), format!("Photo: {}", sample.name), url)
     };
     let credit =

@@ -17,9 +17,9 @@ pub struct ExpressionFile {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct ExpressionRecord {
     /// Written for other readers, like `image_index`.
-    #[serde(default)]
+    #[serde(skip_deserializing)]
     pub refexp_index: usize,
-    #[serde(default)]
+    #[serde(skip_deserializing)]
     image_index: usize,
     pub image_filename: String,
     pub refexp: String,

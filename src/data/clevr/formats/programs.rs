@@ -19,6 +19,8 @@ pub struct NodeRecord {
 
 /// None if there are no nodes.
 pub fn read_program(nodes: &[NodeRecord]) -> Result<Option<Program>> {
+    let too_long = || format!("a program has over {MAX_PROGRAM_NODES} nodes, which is the limit");
+    ensure!(nodes.len() <= MAX_PROGRAM_NODES, too_long());
     let mut built: Vec<(Program, usize)> = Vec::new();
     for NodeRecord { function: name, inputs, value_inputs } in nodes {
         let function = Function::from_spelling(name, value_inputs)
@@ -27,7 +29,8 @@ pub fn read_program(nodes: &[NodeRecord]) -> Result<Option<Program>> {
         let inputs: Option<Vec<_>> = inputs.iter().map(|&i| built.get(i).cloned()).collect();
         let inputs = inputs.with_context(|| format!("{name} reads a node that follows it"))?;
         let size = 1 + inputs.iter().map(|(_, size)| size).sum::<usize>();
-        ensure!(size <= MAX_PROGRAM_NODES, "a program has over {MAX_PROGRAM_NODES} nodes");
+        // A node that is read twice counts twice.
+        ensure!(size <= MAX_PROGRAM_NODES, too_long());
         let inputs = inputs.into_iter().map(|(program, _)| program).collect();
         built.push((Program { function, inputs }, size));
     }

@@ -1,7 +1,9 @@
 //! CLEVR's question files, in the dialects of the official release and of its generator.
 
 use anyhow::Result;
+use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value as Json;
 
 use super::programs::{NodeRecord, read_program};
 use crate::clevr::program::Program;
@@ -16,9 +18,10 @@ pub struct QuestionFile {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct QuestionRecord {
     /// What a CLEVR-Answers box file knows it by. Without one, that is its place in the file.
+    #[serde(default, deserialize_with = "index")]
     pub question_index: Option<usize>,
     /// Written for other readers.
-    #[serde(default)]
+    #[serde(skip_deserializing)]
     pub image_index: usize,
     pub image_filename: String,
     pub question: String,
@@ -31,13 +34,31 @@ pub struct QuestionRecord {
     pub template_filename: Option<String>,
 }
 
-/// The generator writes numbers and booleans where the release has "3" and "yes".
+/// The generator writes numbers and booleans where the release has "3" and "yes". A spreadsheet or a
+/// script may make those "3.0" and "True".
 fn answer_as_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
-    Ok(match serde_json::Value::deserialize(deserializer)? {
-        serde_json::Value::String(text) => text,
-        serde_json::Value::Bool(truth) => if truth { "yes" } else { "no" }.to_owned(),
-        number => number.to_string(),
+    let text = as_text(Json::deserialize(deserializer)?).to_lowercase();
+    Ok(match (text.as_str(), text.parse::<f64>()) {
+        ("true", _) => "yes".to_owned(),
+        ("false", _) => "no".to_owned(),
+        (_, Ok(number)) => number.to_string(),
+        _ => text,
     })
+}
+
+fn index<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<usize>, D::Error> {
+    let text = Option::<Json>::deserialize(deserializer)?.map(as_text);
+    let parse = |text: String| {
+        let index = text.trim_end_matches(".0").parse();
+        index.map_err(|_| {
+            D::Error::custom(format!("the question_index {text:?} is no whole number"))
+        })
+    };
+    text.map(parse).transpose()
+}
+
+fn as_text(value: Json) -> String {
+    value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_owned())
 }
 
 impl QuestionRecord {
@@ -79,7 +100,13 @@ mod tests {
             assert_eq!(read.answer, "yes");
             assert_eq!(read.program().unwrap().as_ref(), Some(&expected));
         }
-        assert_eq!(record("3", "").answer, "3");
+    }
+
+    #[test]
+    fn an_answer_reads_the_same_however_it_is_spelled() {
+        let spellings = ["3", "3.0", r#""3.0""#, r#""Yes""#, r#""True""#, "false", r#""Red ""#];
+        let read = spellings.map(|answer| record(answer, "").answer);
+        assert_eq!(read, ["3", "3", "3", "yes", "yes", "no", "red"]);
     }
 
     #[test]
@@ -88,5 +115,7 @@ mod tests {
         assert!(fault(r#"{"type": "fly", "inputs": []}"#).contains("unknown function fly"));
         assert!(fault(r#"{"type": "count", "inputs": [0]}"#).contains("follows it"));
         assert!(fault(r#"{"type": "count", "inputs": []}"#).contains("number of inputs"));
+        let unread = [r#"{"type": "scene", "inputs": []}"#; 201].join(",");
+        assert!(fault(&unread).contains("over 200 nodes"));
     }
 }

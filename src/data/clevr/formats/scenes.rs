@@ -1,14 +1,15 @@
 //! CLEVR's scene files. We add one optional field, `look`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use glam::{Vec3, Vec3A};
 use reasonscope_core::boxes::bounds::Bounds;
 use serde::{Deserialize, Serialize};
 
 use crate::clevr::attributes::{Attribute, Value};
-use crate::clevr::camera::{Camera, HEIGHT, WIDTH};
+use crate::clevr::camera::Camera;
+use crate::clevr::film::Film;
 use crate::clevr::render;
 use crate::clevr::render::Look;
 use crate::clevr::scene::{Direction, Object, Scene};
@@ -23,7 +24,8 @@ pub struct SceneFile {
 #[derive(Serialize, Deserialize)]
 pub struct SceneRecord {
     pub image_filename: String,
-    #[serde(default)]
+    /// Written for other readers.
+    #[serde(skip_deserializing)]
     image_index: usize,
     objects: Vec<ObjectRecord>,
     #[serde(default)]
@@ -51,6 +53,27 @@ struct ObjectRecord {
     pixel_coords: Option<Vec3A>,
 }
 
+impl SceneFile {
+    /// CLEVR's generator also writes each scene to a file of its own.
+    pub fn parse(text: &str) -> Result<Self> {
+        let alone = |scene| Self { info: serde_json::Value::Null, scenes: vec![scene] };
+        let as_one_scene = |error| serde_json::from_str(text).map(alone).or(Err(error));
+        Ok(serde_json::from_str(text).or_else(as_one_scene)?)
+    }
+
+    /// Questions and images find their scene by its name. Some file systems ignore its case.
+    pub fn with_distinct_names(self) -> Result<Self> {
+        let mut names = BTreeSet::new();
+        for SceneRecord { image_filename: name, .. } in &self.scenes {
+            ensure!(
+                names.insert(name.to_lowercase()),
+                "two scenes have the image_filename {name:?}"
+            );
+        }
+        Ok(self)
+    }
+}
+
 impl SceneRecord {
     pub fn new(scene: &Scene, image_index: usize, image_filename: String) -> Self {
         let indices = 0..scene.objects.len();
@@ -73,13 +96,11 @@ impl SceneRecord {
 
     pub fn scene(&self) -> Result<Scene> {
         let read = || {
-            let sightings: Vec<_> =
-                self.objects.iter().filter_map(|o| Some((o.center, o.pixel_coords?))).collect();
             let right = self.directions.get("right");
             let scene = Scene {
                 objects: self.objects.iter().map(ObjectRecord::object).collect::<Result<_>>()?,
                 right: right.map_or(Scene::CLEVR_RIGHT, |axis| axis.truncate()),
-                camera: Camera::fit(&sightings),
+                camera: self.film_and_camera().1,
                 look: self.look.clone(),
             };
             scene.checked()
@@ -89,11 +110,16 @@ impl SceneRecord {
 
     /// Each object's box in an image of `size`: the file's where it has them, else our renderer's.
     pub fn boxes(&self, size: [u32; 2]) -> Result<Vec<Bounds>> {
-        let boxes: Vec<Bounds> = match self.obj_bbox.len() == self.objects.len() {
-            true => self.obj_bbox.values().copied().collect(),
-            false => render::boxes(&self.scene()?),
-        };
-        Ok(boxes.iter().map(|bounds| bounds.scaled([WIDTH, HEIGHT], size)).collect())
+        let film = self.film_and_camera().0;
+        Ok(match self.obj_bbox.len() == self.objects.len() {
+            true => self.obj_bbox.values().map(|it| it.scaled(film.size(), size)).collect(),
+            false => render::boxes(&self.scene()?).iter().map(|it| film.place(*it, size)).collect(),
+        })
+    }
+
+    fn film_and_camera(&self) -> (Film, Camera) {
+        let sightings = self.objects.iter().filter_map(|o| Some((o.center, o.pixel_coords?)));
+        Film::fit(&Vec::from_iter(sightings))
     }
 }
 

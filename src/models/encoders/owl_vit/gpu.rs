@@ -3,11 +3,11 @@
 use anyhow::Result;
 use burn::prelude::*;
 use reasonscope_core::yield_now::yield_now;
+use reasonscope_gpu::declare_kernels;
 use reasonscope_gpu::header::Header;
 use reasonscope_gpu::product::{Activation, Finish, Operand, Product};
 use reasonscope_gpu::runtime::{Buffer, Dispatch, Gpu, Pipeline};
-use reasonscope_gpu::source;
-use reasonscope_gpu::source::{ACTIVATIONS, REDUCTIONS, WORKGROUP};
+use reasonscope_gpu::source::Kernel;
 
 use super::tower::{Heads, MEANING, PATCH, Tower};
 use super::transformer::{Block, Dense, HEAD_WIDTH, NORM_EPSILON, Norm};
@@ -17,6 +17,11 @@ use crate::pending::Progress;
 /// Then a submit has at most two wide layers, or 5.5 GFLOP. A laptop's driver resets a GPU that
 /// is busy for two seconds.
 const DISPATCHES_A_SUBMIT: usize = 3;
+
+declare_kernels! {
+    NORM = "owl_vit/norm" with [];
+    SOFTMAX = "owl_vit/softmax" with [];
+}
 
 pub struct GpuTower {
     gpu: Gpu,
@@ -50,7 +55,7 @@ impl GpuTower {
     pub async fn new(gpu: &Gpu, model: Tower) -> Self {
         let [tokens, width] = model.positions.dims();
         let padded = tokens.next_multiple_of(4);
-        let compile = |name, kernel, times_class_token| {
+        let compile = |kernel: &'static Kernel, times_class_token| {
             let mut header = Header::default();
             for (name, size) in [
                 ("WIDTH", width),
@@ -64,18 +69,14 @@ impl GpuTower {
             header.number("NORM_EPSILON", NORM_EPSILON);
 
             header.flag("TIMES_CLASS_TOKEN", times_class_token);
-            gpu.compile(
-                name,
-                &[&header.source, ACTIVATIONS.text, REDUCTIONS.text, WORKGROUP.text, kernel],
-            )
+            kernel.compile(gpu, &header.source)
         };
-        let norm = source!("owl_vit/norm").text;
         let mut builder = Builder {
             gpu,
             tokens,
             product: Product::new(gpu),
-            norm: compile("norm", norm, false),
-            softmax: compile("softmax", source!("owl_vit/softmax").text, false),
+            norm: compile(&NORM, false),
+            softmax: compile(&SOFTMAX, false),
             dispatches: Vec::new(),
         };
         let scratch = Scratch {
@@ -102,7 +103,7 @@ impl GpuTower {
             builder.block(&block, &stream, &scratch).await;
         }
         builder.normalize(&model.last_norm, &stream, first);
-        builder.norm = compile("norm", norm, true);
+        builder.norm = compile(&NORM, true);
         builder.normalize(&model.cell_norm, first, cells);
 
         let heads = [MEANING, 1, 1, 4].map(|outputs| gpu.buffer(tokens * outputs));

@@ -44,6 +44,13 @@ impl Query {
         Self(form_urlencoded::parse(query.as_bytes()).into_owned().collect())
     }
 
+    /// The names that a link does not have, as when a `&` in its question was not written `%26`.
+    pub fn unknown_names(&self) -> impl Iterator<Item = &str> {
+        let known = Link::default().parameters().map(|(name, _)| name);
+        let names = self.0.iter().map(|(name, _)| name.as_str());
+        names.filter(move |name| *name != "v" && !known.contains(name))
+    }
+
     pub fn is_about_an_upload(&self) -> bool {
         self.text("scene") == Some("upload")
     }
@@ -99,10 +106,8 @@ impl Query {
         let task = self.one("task", "answer or refer", Task::from_name)?;
         config.ask(self.text("q").unwrap_or(&config.question).to_owned(), task)?;
         let model = |name| self.text(name).map(registry::model).transpose();
-        config.selection = ModelSelection {
-            model: model("model")?.unwrap_or(config.selection.model),
-            versus: model("versus")?,
-        };
+        let first = model("model")?.unwrap_or(config.selection.model);
+        config.selection = ModelSelection::only(first).beside(model("versus")?);
         if !has_lost_its_image {
             config.experiment = self.experiment()?;
         }
@@ -190,6 +195,11 @@ fn numbers<const N: usize>(text: &str) -> Option<[u32; N]> {
 impl Link {
     /// Without the `?`. What has its default value is left out.
     pub fn query(&self) -> String {
+        let given = self.parameters().into_iter().filter(|(_, value)| !value.is_empty());
+        form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish()
+    }
+
+    fn parameters(&self) -> [(&'static str, String); 22] {
         let Self { config, focus, display, lesson } = self;
         let (Experiment { capsules_off, covers, dropped_words, force, edits }, boxes) =
             (&config.experiment, focus.box_method);
@@ -200,7 +210,7 @@ impl Link {
             ImageSource::Sample(index) => format!("photo.{}", SAMPLES[*index].name),
             ImageSource::Upload(..) => "upload".to_owned(),
         };
-        let parameters = [
+        [
             ("lesson", joined(lesson, |lesson| lesson.name.clone())),
             ("page", joined(lesson, |lesson| counted(&lesson.page))),
             ("scene", scene),
@@ -223,9 +233,7 @@ impl Link {
             ("hide", joined(&display.hidden, |part| part.name().into())),
             ("theme", unless_default(display.theme)),
             ("backend", joined(display.avoids_gpu.then_some("cpu"), String::from)),
-        ];
-        let given = parameters.iter().filter(|(_, value)| !value.is_empty());
-        form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish()
+        ]
     }
 }
 

@@ -68,8 +68,8 @@ fn handle(editor: Editor, index: usize) -> impl IntoView {
         let [left, top, width] =
             [seen.x / WIDTH as f32, seen.y / HEIGHT as f32, 2.5 * radius / WIDTH as f32]
                 .map(|share| 100.0 * share);
-        // Nearer objects lie on top.
-        let layer = (1000.0 / seen.z).round();
+        // Smaller handles lie on top, so that an object behind another can still be grabbed.
+        let layer = (1000.0 / width).round();
         Some(format!("left: {left}%; top: {top}%; width: {width}%; z-index: {layer}"))
     };
     view! {
@@ -77,6 +77,7 @@ fn handle(editor: Editor, index: usize) -> impl IntoView {
             class="handle" id=format!("object-{index}") style=style
             aria-label=move || Some(format!("Move the {}", full_name(scene()?.objects[index].values)))
             aria-pressed=move || (editor.chosen.get() == index).to_string()
+            tabindex=move || if editor.chosen.get() == index { 0 } else { -1 }
             on:focus=move |_| editor.chosen.set(index)
             on:pointerdown=grab on:pointermove=drag on:keydown=key
             on:pointerup=move |_| grip.set_value(None)

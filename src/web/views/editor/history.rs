@@ -52,7 +52,7 @@ impl Editor {
     fn swap_in(self, Version { source, question }: Version) -> Version {
         let before = self.page.config.get();
         self.history.write().present = Some(source.clone());
-        self.page.change(|config| config.show(source));
+        self.page.show(source);
         let question = question.map(|question| {
             self.page.ask(question, None);
             before.question
@@ -60,12 +60,12 @@ impl Editor {
         Version { source: before.source, question }
     }
 
-    /// The changes of one drag, or of one held key, are undone together.
-    fn commit(self, scene: Scene, question: Option<String>) {
+    /// A change that `continues` a drag or a held key is undone with the one before.
+    fn commit(self, scene: Scene, question: Option<String>, continues: bool) {
         if !self.is_current() {
             self.history.set(History::default());
         }
-        let continues = !self.page.is_settled() && !self.history.read().past.is_empty();
+        let continues = continues && !self.history.read().past.is_empty();
         let replaced =
             self.swap_in(Version { source: ImageSource::Edited(scene.into()), question });
         let mut history = self.history.write();
@@ -78,7 +78,7 @@ impl Editor {
         let mut scene = Scene::clone(&before);
         change(&mut scene)?;
         if scene != *before {
-            self.commit(scene, None);
+            self.commit(scene, None, !self.page.is_settled());
         }
         Ok(())
     }
@@ -98,6 +98,7 @@ impl Editor {
     pub(super) fn delete(self, object: usize) {
         self.edit_or_show_error(|scene| {
             scene.objects.remove(object);
+            self.chosen.set(object.saturating_sub(1));
             focus_on(format!("object-{}", object.saturating_sub(1)));
             Ok(())
         });
@@ -105,7 +106,11 @@ impl Editor {
 
     pub(super) fn shuffle(self) {
         let (scene, question) = arranging::random_scene(&mut random());
-        self.commit(scene, question);
+        self.commit(scene, question, false);
+    }
+
+    pub fn open(self, scene: Scene) {
+        self.commit(scene, None, false);
     }
 
     pub(super) fn can_undo(self) -> bool {

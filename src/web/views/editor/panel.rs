@@ -1,7 +1,7 @@
 //! The editor's buttons and menus.
 
 use leptos::prelude::*;
-use reasonscope_data::clevr::attributes::{Attribute, Value};
+use reasonscope_data::clevr::attributes::{Attribute, Value, full_name};
 
 use crate::runtime::export::download;
 use crate::runtime::page::FileTask;
@@ -19,6 +19,16 @@ pub fn EditorPanel(editor: Editor) -> impl IntoView {
     let has_no_object = move || values.read().is_none();
     let has_no_scene = move || editor.scene().is_none();
 
+    let objects = Memo::new(move |_| {
+        let objects = editor.scene().map(|scene| scene.objects.clone()).unwrap_or_default();
+        Vec::from_iter(
+            (0..)
+                .zip(objects)
+                .map(|(index, it): (usize, _)| (index.to_string(), full_name(it.values))),
+        )
+    });
+    let choose = move |event| editor.chosen.set(event_target_value(&event).parse().unwrap_or(0));
+    let chosen = Signal::derive(move || editor.chosen.get().to_string());
     let menu = move |attribute: Attribute| {
         let current = move || values.get().map(|v| v[attribute as usize].name().to_owned());
         let names =
@@ -47,7 +57,11 @@ pub fn EditorPanel(editor: Editor) -> impl IntoView {
     let is_round = move || values.get().is_none_or(|values| !values.contains(&Value::Cube));
     let save = move |_| {
         if let Some(scene) = editor.scene() {
-            download("scene.json", scenes_file::write(&scene).as_bytes(), "application/json");
+            download(
+                &format!("{}.json", scenes_file::name(&scene)),
+                scenes_file::write(&scene).as_bytes(),
+                "application/json",
+            );
         }
     };
     let hint = move || match has_no_scene() {
@@ -55,13 +69,14 @@ pub fn EditorPanel(editor: Editor) -> impl IntoView {
             "An uploaded image cannot be edited. Start from a random scene, a file or the gallery."
         }
         false => {
-            "Drag an object, or tab to it and use the arrow keys. The menus restyle the ringed one."
+            "Drag an object, or choose it in the first menu. The arrow keys move the ringed one, and the menus restyle it."
         }
     };
 
     view! {
         <div class="panel">
             <div class="row" role="group" aria-label="The chosen object">
+                <select aria-label="Object" disabled=has_no_scene on:change=choose>{move || options(objects.get(), chosen)}</select>
                 {Attribute::ALL.map(menu)}
                 <button disabled=is_round on:click=turn>"Turn"</button>
                 <button disabled=has_no_object on:click=move |_| editor.delete(editor.chosen.get())>"Delete"</button>

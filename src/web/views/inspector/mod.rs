@@ -11,8 +11,7 @@ use crate::runtime::page::Page;
 pub fn Inspector(page: Page) -> impl IntoView {
     move || {
         let (outcome, step) = (page.outcome.get()?, page.step());
-        let shown = if outcome.has_experiment() { 1 } else { 2 };
-        Some(outcome.replies.iter().take(shown).map(|reply| section(reply, step)).collect_view())
+        Some(outcome.replies.iter().map(|reply| section(reply, step)).collect_view())
     }
 }
 
