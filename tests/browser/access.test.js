@@ -65,7 +65,8 @@ describe("access", () => {
   it("reaches every control with Tab, and shows where the focus is", async (test) => {
     const page = await open(test, { query: "?tool=editor&open=capsules" });
     await answerTo(page);
-    const controls = page.locator(":is(button, select, input, summary, a):visible:not(:disabled)");
+    // Of the objects' handles, only the chosen one is a stop. The editor's first menu chooses another.
+    const controls = page.locator(":is(button, select, input, summary, a):visible:not(:disabled, .handle[aria-pressed=false])");
     const count = await controls.count();
     const markFocused = () => {
       const focused = document.activeElement;

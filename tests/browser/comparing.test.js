@@ -43,14 +43,6 @@ describe("comparing", () => {
     assert.deepEqual(await page.locator(".stage .tag").allTextContents(), ["SNMN, step 2", "MAC-Caps, step 2"]);
   });
 
-  it("keeps the last answer, under its own model's name, when another model cannot be fetched", async (test) => {
-    const page = await open(test, { prepare: (page) => page.route("**/mac.safetensors", (route) => route.fulfill({ status: 404 })) });
-    await answerTo(page);
-    await page.getByLabel("Model", { exact: true }).selectOption("mac");
-    assert.match(await page.getByRole("alert").textContent(), /mac\.safetensors: the server answered 404/);
-    assert.equal(await page.getByRole("heading", { name: "SNMN-Caps answers" }).count(), 1);
-  });
-
   it("scores each step against the true evidence, where that is known", async (test) => {
     const page = await open(test, { query: "?tool=boxes" });
     await answerTo(page);

@@ -61,11 +61,12 @@ describe("programs", () => {
     assert.equal(new URL(page.url()).searchParams.get("task"), "refer");
   });
 
-  it("refuses a program past the length limit, and keeps the last result", async (test) => {
+  it("refuses a program past the length limit, and offers the last result", async (test) => {
     const page = await open(test, { query });
     await answerTo(page);
     await ask(page, `${"the big red metal cube left of ".repeat(7)}the ball`);
     assert.match(await page.getByRole("alert").textContent(), /limit is 32 modules/);
+    await page.getByRole("button", { name: "Back to the last answer" }).click();
     assert.equal(await answerTo(page), "yellow");
   });
 });

@@ -76,7 +76,9 @@ describe("the release", () => {
     assert.equal(await picture(page), MADE[0]);
     const again = JSON.parse(await saved(page, button(page, "Save"))).scenes[0];
     const rounded = (value) => JSON.stringify(value, (_, part) => (typeof part === "number" ? Math.round(1000 * part) : part));
-    for (const [field, value] of Object.entries(JSON.parse(read("scene.json")).scenes[0])) {
+    // The release gave every scene one name, by which any upload of that name was taken for it.
+    assert.match(again.image_filename, /^scene_\w+\.png$/);
+    for (const [field, value] of Object.entries({ ...JSON.parse(read("scene.json")).scenes[0], image_filename: again.image_filename })) {
       assert.equal(rounded(again[field]), rounded(value), field);
     }
   });

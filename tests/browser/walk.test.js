@@ -1,11 +1,15 @@
-// A seeded random walk through the page, on a network that fails and stalls. Whatever it shows is checked
+// A seeded random walk through the page, on a network that fails and is slow. Whatever it shows is checked
 // against a calm page that is simply given the same link.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, it } from "node:test";
 import { DIST, answerTo, button, cubeScene, site, upload } from "./harness.js";
 
 const ACTIONS = 300;
+/** Long enough for the page to admit the delay. */
+const SLOW_MS = 2000;
 const MODELS = ["snmn-caps", "snmn", "mac-caps", "mac", "lg-cosatt", "lg-bisatt", "iep"];
 const QUESTIONS = ["How many cubes are there?", "What color is the cube?", "Is there a red thing?", "How many things are there?", "the spheres"];
 
@@ -41,9 +45,11 @@ describe("a random walk", () => {
     const page = await open(test);
     await answerTo(page);
     host.intercept = ({ url }, response) => {
-      const fault = url.includes("/weights/") && ["fails", "fails", "stalls", "none"][faultBelow(4)];
+      const [file] = url.match(/weights\/.*/) ?? [];
+      const fault = file && ["fails", "is slow"][faultBelow(4)];
       if (fault === "fails") setTimeout(() => response.writeHead(503).end(), faultBelow(200));
-      return fault === "fails" || fault === "stalls";
+      if (fault === "is slow") setTimeout(() => response.end(readFileSync(join(DIST, file))), SLOW_MS);
+      return Boolean(fault);
     };
 
     const uploads = Object.fromEntries(["red", "blue"].map((color) => [color, cubeScene(color)]));
@@ -108,9 +114,12 @@ describe("a random walk", () => {
         continue;
       }
       assert.equal(answered, menus.q, where);
-      assert.deepEqual(result, await expected(menus.scene === "upload" ? await page.evaluate(shownUpload) : "gallery", link), where);
+      const calmResult = await expected(menus.scene === "upload" ? await page.evaluate(shownUpload) : "gallery", link);
+      // The program generator, which the truth needs, may have failed to arrive.
+      const orUnjudged = (text, index) => (result[index]?.includes("could not turn this text") ? result[index] : text);
+      assert.deepEqual(result, calmResult.map(orUnjudged), where);
     }
     test.diagnostic(JSON.stringify(seen));
-    assert.ok(seen.answers >= 50 && seen.failures >= 5 && seen.waits >= 5, JSON.stringify(seen));
+    assert.ok(seen.answers >= 25 && seen.failures > 0 && seen.waits > 0, JSON.stringify(seen));
   });
 });

@@ -59,6 +59,8 @@ pub struct GroundTruth {
     /// A program, and what the executor makes of it. None unless the scene is known.
     pub executed: Option<(String, Truth)>,
     pub boxes: Option<Vec<Bounds>>,
+    /// Whether the scene is known, though there is no program to run on it.
+    pub lacks_program: bool,
 }
 
 impl ImageSource {
@@ -122,6 +124,7 @@ impl ImageSource {
             let drawn = self.drawn_boxes();
             return GroundTruth {
                 executed: None,
+                lacks_program: self.scene().is_some(),
                 boxes: (!drawn.is_empty()).then(|| drawn.into()),
             };
         };
@@ -134,6 +137,10 @@ impl ImageSource {
             Truth::Known { objects, .. } => Some(objects.iter().map(box_of).collect()),
             _ => None,
         };
-        GroundTruth { executed: Some((parsed.program.to_string(), truth)), boxes }
+        GroundTruth {
+            executed: Some((parsed.program.to_string(), truth)),
+            boxes,
+            lacks_program: false,
+        }
     }
 }

@@ -186,6 +186,9 @@ pub fn against_truth(reply: &Reply, method: BoxMethod) -> (&'static str, String)
         None if score.is_some() => {
             ("truth", format!("Boxes that match yours: {matched} of {most}"))
         }
+        None if reply.truth.lacks_program => {
+            ("truth", "No ground truth, as the page could not turn this text into a program".to_owned())
+        }
         None => (
             "truth",
             "No ground truth here: judge by eye. An upload can be given one under “Boxes and truth”".to_owned(),

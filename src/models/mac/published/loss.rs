@@ -16,25 +16,22 @@ use crate::training::recipe::{Job, Request};
 use crate::weights::Provenance;
 
 /// In a crowded scene, even attention gives MAC almost no sign of where it should have looked.
-const CURRICULUM: Curriculum = Curriculum { mixes: MIXES, easy_steps: 1500 };
-/// MAC stays on a plateau for each skill until that skill fills much of a batch. So attributes come
-/// first, then one relation, then two objects compared, and then "the same … as".
+const CURRICULUM: Curriculum =
+    Curriculum { mixes: MIXES, easy_steps: 1500, drill: Some([1800, 3200]) };
+/// MAC stays on a plateau for each skill until that skill fills much of a batch. The order matters too. If
+/// it first learns to compare two objects, it reads the second one last, and no step can build on it.
 const MIXES: &[(usize, [f32; 9])] = &[
-    (0, [80.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 10.0, 10.0]),
-    (500, [65.0, 10.0, 0.0, 0.0, 0.0, 0.0, 0.0, 15.0, 10.0]),
-    (700, [18.0, 60.0, 0.0, 0.0, 0.0, 2.0, 3.0, 12.0, 5.0]),
-    (1900, [12.0, 50.0, 3.0, 0.0, 0.0, 3.0, 10.0, 16.0, 6.0]),
-    (2000, MOSTLY_COMPARISONS),
-    (3000, MOSTLY_COMPARISONS),
-    (4200, HALF_SAME_AS),
-    (5900, HALF_SAME_AS),
-    (6000, MOSTLY_SAME_AS),
-    (7200, MOSTLY_SAME_AS),
-    (8000, FULL_MIX),
+    (0, ATTRIBUTES),
+    (400, ATTRIBUTES),
+    (600, SAME_AS),
+    (2800, SAME_AS),
+    (3400, RELATIONS),
+    (4400, RELATIONS),
+    (5200, FULL_MIX),
 ];
-const MOSTLY_COMPARISONS: [f32; 9] = [10.0, 10.0, 0.0, 0.0, 0.0, 0.0, 20.0, 60.0, 0.0];
-const HALF_SAME_AS: [f32; 9] = [8.0, 12.0, 6.0, 4.0, 4.0, 6.0, 45.0, 9.0, 6.0];
-const MOSTLY_SAME_AS: [f32; 9] = [4.0, 6.0, 2.0, 1.0, 2.0, 3.0, 72.0, 7.0, 3.0];
+const ATTRIBUTES: [f32; 9] = [100.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0];
+const SAME_AS: [f32; 9] = [15.0, 0.0, 0.0, 0.0, 0.0, 0.0, 85.0, 0.0, 0.0];
+const RELATIONS: [f32; 9] = [5.0, 35.0, 0.0, 0.0, 0.0, 5.0, 30.0, 20.0, 5.0];
 
 pub fn start<'a, const HAS_CAPSULES: bool>(
     request: &Request<'a>,

@@ -24,9 +24,7 @@ pub static MAC_CAPS: Architecture = mac::<true>("paper-mac-caps", "MAC-Caps (as 
 pub static MAC: Architecture = mac::<false>("paper-mac", "MAC (as published)");
 
 /// Each twin's best on generated scenes. The paper has 1.
-const fn alpha(has_capsules: bool) -> f32 {
-    if has_capsules { 7.0 } else { 1.0 }
-}
+const ALPHA: f32 = 5.0;
 
 const fn mac<const HAS_CAPSULES: bool>(name: &'static str, title: &'static str) -> Architecture {
     Architecture {
@@ -35,7 +33,7 @@ const fn mac<const HAS_CAPSULES: bool>(name: &'static str, title: &'static str) 
             targets: &["answers"],
             hints: &[],
             #[cfg(feature = "train")]
-            recipe: crate::published::training::start::recipe(9_000, loss::start::<HAS_CAPSULES>),
+            recipe: crate::published::training::start::recipe(10_000, loss::start::<HAS_CAPSULES>),
         },
         title,
         summary: super::explain::summary(HAS_CAPSULES),
@@ -47,9 +45,9 @@ const fn mac<const HAS_CAPSULES: bool>(name: &'static str, title: &'static str) 
         capabilities: Capabilities {
             has_capsules: HAS_CAPSULES,
             as_published: true,
-            alpha: alpha(HAS_CAPSULES),
+            alpha: ALPHA,
             ..Capabilities::PLAIN
         },
-        load: |parts| PublishedReasoner::load(parts, Mac::new, alpha(HAS_CAPSULES)),
+        load: |parts| PublishedReasoner::load(parts, Mac::new, ALPHA),
     }
 }

@@ -8,6 +8,8 @@ pub const FULL_MIX: [f32; 9] = [8.0, 9.0, 8.0, 9.0, 7.0, 10.0, 20.0, 13.0, 12.0]
 const CASUAL_SHARE: f32 = 0.3;
 /// How many objects a scene may have, at first and in the end.
 const OBJECTS: [usize; 2] = [3, 10];
+/// How many it may have at a drill's height.
+const DRILL_OBJECTS: usize = 4;
 
 #[derive(Clone, Copy)]
 pub struct Curriculum {
@@ -16,6 +18,8 @@ pub struct Curriculum {
     pub mixes: &'static [(usize, [f32; 9])],
     /// Over this many steps, crowded scenes and everyday wording come in.
     pub easy_steps: usize,
+    /// The steps between which a [drill](super::drill) fades out, if the run starts with one.
+    pub drill: Option<[usize; 2]>,
 }
 
 impl Curriculum {
@@ -30,7 +34,9 @@ impl Curriculum {
     }
 
     pub fn most_objects(self, step: usize) -> usize {
-        OBJECTS[0] + ((OBJECTS[1] - OBJECTS[0]) as f32 * self.difficulty(step)) as usize
+        let grown = |from: usize, share: f32| from + ((OBJECTS[1] - from) as f32 * share) as usize;
+        let in_drill = grown(DRILL_OBJECTS, 1.0 - self.drill_strength(step));
+        grown(OBJECTS[0], self.difficulty(step)).min(in_drill)
     }
 
     pub fn casual_share(self, step: usize) -> f32 {
@@ -40,6 +46,13 @@ impl Curriculum {
     fn difficulty(self, step: usize) -> f32 {
         if step < self.easy_steps { step as f32 / self.easy_steps as f32 } else { 1.0 }
     }
+
+    /// From 0 to 1.
+    pub fn drill_strength(self, step: usize) -> f32 {
+        self.drill.map_or(0.0, |[fading, end]| {
+            (end.saturating_sub(step) as f32 / (end - fading) as f32).min(1.0)
+        })
+    }
 }
 
 #[cfg(test)]
@@ -48,7 +61,8 @@ mod tests {
 
     #[test]
     fn a_run_goes_evenly_from_its_easy_start_to_the_full_mix() {
-        let curriculum = Curriculum { mixes: &[(0, [0.0; 9]), (100, FULL_MIX)], easy_steps: 100 };
+        let curriculum =
+            Curriculum { mixes: &[(0, [0.0; 9]), (100, FULL_MIX)], easy_steps: 100, drill: None };
         let at = |step| {
             (
                 curriculum.mix(step)[0].1,
@@ -59,6 +73,17 @@ mod tests {
         assert_eq!(
             [0, 50, 100, 900].map(at),
             [(0.0, 3, 0.0), (4.0, 6, 0.15), (8.0, 10, 0.3), (8.0, 10, 0.3)]
+        );
+    }
+
+    #[test]
+    fn a_drill_keeps_scenes_small_until_it_fades() {
+        let curriculum =
+            Curriculum { mixes: &[(0, FULL_MIX)], easy_steps: 10, drill: Some([200, 300]) };
+        let at = |step| (curriculum.most_objects(step), curriculum.drill_strength(step));
+        assert_eq!(
+            [0, 100, 200, 250, 300].map(at),
+            [(3, 1.0), (4, 1.0), (4, 1.0), (7, 0.5), (10, 0.0)]
         );
     }
 }

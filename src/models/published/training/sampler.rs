@@ -10,6 +10,7 @@ use reasonscope_data::clevr::scene::Scene;
 
 use super::batch::Batch;
 use super::curriculum::Curriculum;
+use super::drill::drilled;
 use crate::nn::layers::tensor;
 use crate::stepwise::module_kind::Kind;
 use crate::stepwise::training::examples::TokenizedQuestion;
@@ -33,7 +34,6 @@ pub struct Sampler {
 
 impl Sampler {
     pub fn batch(&self, step: usize, random: &mut Random, device: &Device) -> Batch {
-        let (mix, casual) = (self.curriculum.mix(step), self.curriculum.casual_share(step));
         let (allowed, mut scenes) = (self.allowed_scenes(step), Vec::new());
         let (mut words, mut answers, mut layouts) = (Vec::new(), Vec::new(), Vec::new());
         for image in 1..=IMAGES {
@@ -47,11 +47,7 @@ impl Sampler {
             scenes.push(scene);
             while words.len() < image * QUESTIONS_PER_IMAGE {
                 let question = match given.len() {
-                    0 => {
-                        let drawn =
-                            Question::draw_worded(&self.scenes[scene], &mix, casual, random);
-                        &TokenizedQuestion::new(drawn, random)
-                    }
+                    0 => &TokenizedQuestion::new(self.draw(scene, step, random), random),
                     count => &given[random.below(count)],
                 };
                 if let Some(modules) = self.modules(&question.program) {
@@ -63,6 +59,13 @@ impl Sampler {
         }
         let images = (0..words.len()).map(|question| question / QUESTIONS_PER_IMAGE).collect();
         Batch { features: self.features_of(&scenes, device), images, words, answers, layouts }
+    }
+
+    fn draw(&self, scene: usize, step: usize, random: &mut Random) -> Question {
+        let (mix, casual) = (self.curriculum.mix(step), self.curriculum.casual_share(step));
+        let question = Question::draw_worded(&self.scenes[scene], &mix, casual, random);
+        let strength = self.curriculum.drill_strength(step);
+        drilled(question, &self.scenes[scene], [strength, casual], random)
     }
 
     /// Those that are not too crowded for this step, or else the least crowded.
@@ -109,7 +112,7 @@ mod tests {
                 scenes: vec![sample_scene(8, &mut random)],
                 features: stored.map(f16::from_f32).into(),
                 channels: 2,
-                curriculum: Curriculum { mixes: &[(0, FULL_MIX)], easy_steps: 100 },
+                curriculum: Curriculum { mixes: &[(0, FULL_MIX)], easy_steps: 100, drill: None },
                 layout_steps,
                 given: Vec::new(),
             };
