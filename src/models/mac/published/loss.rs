@@ -28,10 +28,16 @@ const MIXES: &[(usize, [f32; 9])] = &[
     (3400, RELATIONS),
     (4400, RELATIONS),
     (5200, FULL_MIX),
+    // The second stage.
+    (10_000, FULL_MIX),
+    (10_200, HOPS),
+    (14_500, HOPS),
+    (16_000, FULL_MIX),
 ];
 const ATTRIBUTES: [f32; 9] = [100.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0];
 const SAME_AS: [f32; 9] = [15.0, 0.0, 0.0, 0.0, 0.0, 0.0, 85.0, 0.0, 0.0];
 const RELATIONS: [f32; 9] = [5.0, 35.0, 0.0, 0.0, 0.0, 5.0, 30.0, 20.0, 5.0];
+const HOPS: [f32; 9] = [2.0, 16.0, 18.0, 15.0, 13.0, 11.0, 11.0, 6.0, 8.0];
 
 pub fn start<'a, const HAS_CAPSULES: bool>(
     request: &Request<'a>,
