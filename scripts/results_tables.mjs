@@ -1,5 +1,5 @@
-// Writes the tables in README.md and docs/results.md from the measurements in docs/results/.
-// A table stands between `<!-- table: NAME -->` and `<!-- end of table -->`.
+// Writes the tables in README.md, docs/results.md and the page's article from the measurements in docs/results/.
+// A table stands between `<!-- table: NAME -->` and `<!-- end of table -->`, and one figure in `<data value="MODEL MEASURE">`.
 //
 //   node scripts/results_tables.mjs           rewrites the tables
 //   node scripts/results_tables.mjs --check   changes nothing, and fails if a table is stale
@@ -17,8 +17,15 @@ import { interval, percentOf } from "./bootstrap.mjs";
  */
 
 const ROOT = new URL("../", import.meta.url);
-const PAGES = ["README.md", "docs/results.md"];
+const PAGES = ["README.md", "docs/results.md", "public/article.html"];
 const MARKED_TABLE = /(<!-- table: (\S+) -->\n)[^]*?(<!-- end of table -->)/g;
+const MARKED_FIGURE = /(<data value="(\S+) (\S+)">)[^<]*/g;
+/** The set and the measure that the article means by a short name. @type {Record<string, [string, string]>} */
+const QUOTED = {
+  accuracy: ["questions", "accuracy"],
+  best: ["questions", "thresholded boxes, IOU, best step: F1"],
+  closure: ["closure", "accuracy"],
+};
 /** Most of a report is box scores for each kind of question and each α. The tables need few of them. */
 const UNUSED_MEASURE = /^(thresholded|snapped) boxes.*, (family|type) |^thresholded boxes at α (?!.*IOU, last step: F1)/;
 
@@ -26,6 +33,8 @@ const STEPWISE = { snmn: "SNMN", "snmn-caps": "SNMN-Caps", mac: "MAC", "mac-caps
 const PROGRAMS = { iep: "IEP", "lg-bisatt": "LG BiSAtt", "lg-cosatt": "LG CoSAtt" };
 const CLEVR = { ...STEPWISE, ...PROGRAMS };
 const PUBLISHED = Object.fromEntries(Object.entries(STEPWISE).map(([name, title]) => [`paper-${name}`, title]));
+/** In the order of PROGRAMS. */
+const CLOSURE_IN_PAPER = [59.8, 86.1, 88.0];
 /** The measures that are kept for each image, with the paper's figures in the order of PUBLISHED. Its MAC has T = 4. */
 const CLAIM = [
   ["Accuracy", "accuracy", [96.2, 96.7, 97.7, 96.8]],
@@ -89,8 +98,43 @@ function claim(first) {
   return markdown(["As published", ...twins.map(([, title]) => title), "Gain from capsules", "The paper"], rows);
 }
 
+/**
+ * Bars in an HTML table. Each group has a name, and a figure for each of `models`. Those after the first have the paper's idea.
+ * @type {(caption: string, models: string[], groups: [string, (string | number)[]][]) => string}
+ */
+function chart(caption, models, groups) {
+  const body = groups.map(([group, figures]) => {
+    const rows = figures.map(Number).map((figure, index) => {
+      const heading = index === 0 ? `<th scope="rowgroup" rowspan="${figures.length}">${group}</th>` : "";
+      const bar = `<i style="--share: ${(figure / 100).toFixed(3)}"></i>${figure.toFixed(1)}`;
+      return `<tr${index > 0 ? ' class="new"' : ""}>${heading}<th scope="row">${models[index]}</th><td>${bar}</td></tr>`;
+    });
+    return `<tbody>${rows.join("")}</tbody>\n`;
+  });
+  return `<table class="chart"><caption>${caption}</caption>\n${body.join("")}</table>\n`;
+}
+
+/** `first` is as for `claim`. @type {(first: number) => string} */
+function groundingChart(first) {
+  const twins = Object.entries(STEPWISE).slice(first, first + 2);
+  const ours = (/** @type {string} */ prefix) => twins.map(([model]) => percent(prefix + model, ...QUOTED.best));
+  const paper = CLAIM.find(([, measure]) => measure === QUOTED.best[1])[2].slice(first, first + 2);
+  return chart(`Grounding by ${twins[0][1]}: F1 of the boxes at its best step`, ["No capsules", "Capsules"], [
+    ["The paper", paper],
+    ["Ours, as&nbsp;published", ours("paper-")],
+    ["Ours, coached", ours("")],
+  ]);
+}
+
 /** @type {Record<string, () => string>} */
 const TABLES = {
+  chart: () =>
+    groundingChart(0) +
+    groundingChart(2) +
+    chart("New combinations: % right on CLOSURE", ["IEP", "BiSAtt", "CoSAtt"], [
+      ["The paper", CLOSURE_IN_PAPER],
+      ["Ours, coached", Object.keys(PROGRAMS).map((model) => percent(model, ...QUOTED.closure))],
+    ]),
   headline: () =>
     byModel("% right", CLEVR, [
       ["CLEVR questions on original images", "questions", "accuracy"],
@@ -119,7 +163,7 @@ const TABLES = {
         { ...published(STEPWISE, 96.2, 96.7, 98.0, 98.0), "lg-bisatt": 99.2, "lg-cosatt": 99.2 }],
       ["CLEVR validation questions, our renders ({n})", "validation", "accuracy"],
       ["CLEVR-Humans, our renders ({n})", "humans", "accuracy"],
-      ["CLOSURE, original images ({n})", "closure", "accuracy", published(PROGRAMS, 59.8, 86.1, 88.0)],
+      ["CLOSURE, original images ({n})", "closure", "accuracy", published(PROGRAMS, ...CLOSURE_IN_PAPER)],
     ]),
   snapped: () =>
     byModel("Snapped boxes", CLEVR, [
@@ -191,7 +235,8 @@ function updatePages(isCheck) {
   const missing = new Set(Object.keys(TABLES));
   for (const page of PAGES) {
     const old = readFileSync(new URL(page, ROOT), "utf8");
-    const fresh = old.replace(MARKED_TABLE, (_, start, name, end) => {
+    const quoted = old.replace(MARKED_FIGURE, (_, start, model, name) => start + percent(model, ...QUOTED[name]));
+    const fresh = quoted.replace(MARKED_TABLE, (_, start, name, end) => {
       if (!Object.hasOwn(TABLES, name)) throw new Error(`${page} asks for an unknown table, "${name}"`);
       missing.delete(name);
       return `${start}\n${TABLES[name]()}\n${end}`;

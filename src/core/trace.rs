@@ -126,7 +126,7 @@ pub struct Step {
     pub selected: f32,
     /// The module's weight on each capsule type. Empty for a module or a model without a mask.
     pub capsule_mask: Vec<f32>,
-    /// LG-Conv's kernel: row i says how much the module, at the trace's object i, heeds each object.
+    /// LG-Conv's kernel: row i says how much the module, at the trace's object i, draws on each object.
     /// Empty without guidance.
     pub guidance: Vec<Vec<f32>>,
     /// The objects that the step selects, strongest first.

@@ -6,6 +6,7 @@ pub mod download;
 pub mod encoder;
 pub mod explanation;
 pub mod image_state;
+pub mod inspection;
 pub mod pending;
 #[cfg(feature = "probes")]
 pub mod probe;

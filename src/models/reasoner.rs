@@ -1,6 +1,8 @@
 //! What every reasoner does.
 
-use anyhow::bail;
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
 use reasonscope_core::feature_map::FeatureMap;
 use reasonscope_core::input::sentence::Task;
 use reasonscope_core::trace::Trace;
@@ -13,6 +15,8 @@ use reasonscope_gpu::work::Stage;
 use crate::encoder::Sample;
 use crate::explanation::Explanation;
 use crate::image_state::ImageState;
+use crate::inspection::diagram::Block;
+use crate::inspection::worked::{Picks, WorkedExample};
 use crate::pending::{Pending, ThreadSafe};
 
 /// Answers questions about a feature map.
@@ -40,6 +44,12 @@ pub trait Reasoner: ThreadSafe {
         Explanation::default()
     }
 
+    /// What looks inside its runs.
+    #[doc(hidden)]
+    fn inspector(&self) -> Option<Arc<dyn Inspector>> {
+        None
+    }
+
     /// Whether its training photos had this word.
     #[doc(hidden)]
     fn has_seen(&self, _word: Word) -> bool {
@@ -64,6 +74,26 @@ pub trait Reasoner: ThreadSafe {
     fn probe(&self) -> Option<&dyn crate::probe::ReasonerProbe> {
         None
     }
+}
+
+/// Looks inside a finished run, from either backend. The shaders store few of the values between their
+/// layers, so those are worked out again in burn, from that run's own inputs.
+pub trait Inspector: Send + Sync {
+    /// In the order that they are computed.
+    fn diagram(&self, run: &Run) -> Result<Vec<Block>>;
+
+    /// None if that block has no example at this step.
+    fn work_out(&self, run: &Run, block: &str, picks: Picks) -> Result<Option<WorkedExample>>;
+}
+
+/// What a reasoner was given and what it gave, and one of its steps.
+pub struct Run<'a> {
+    pub image: &'a ImageState,
+    /// With its program, for a model that runs one.
+    pub query: Query<'a>,
+    pub changes: &'a Interventions,
+    pub trace: &'a Trace,
+    pub step: usize,
 }
 
 /// A question or a referring expression.

@@ -35,6 +35,13 @@ pub struct Provenance {
 }
 
 impl Provenance {
+    /// Its own steps, and those of every stage that led to it.
+    pub fn steps_in_all_stages(&self) -> usize {
+        let stages = std::iter::successors(self.recipe.get("from"), |it| it["recipe"].get("from"));
+        let earlier: u64 = stages.filter_map(|stage| stage["steps_done"].as_u64()).sum();
+        self.steps_done + earlier as usize
+    }
+
     /// The record of the encoder that it was trained on, if this repository trained that too.
     pub fn encoder(&self) -> Option<Self> {
         serde_json::from_value(self.recipe.get("encoder")?.clone()).ok()
@@ -308,6 +315,15 @@ impl ModuleMapper for Walk<(&Weights, Option<String>)> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_third_stage_counts_on_from_both_before_it() {
+        let recipe = serde_json::json!({"from": {"steps_done": 20, "recipe": {"from": {"steps_done": 300}}}});
+        assert_eq!(
+            Provenance { steps_done: 1, recipe, ..Default::default() }.steps_in_all_stages(),
+            321
+        );
+    }
 
     fn layer(seed: u64, inputs: usize) -> burn::nn::Linear {
         Initializer::new(seed, &Device::flex()).linear(inputs, 3, 1.0)

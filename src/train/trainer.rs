@@ -82,7 +82,7 @@ impl<'a> Trainer<'a> {
     pub fn step(&mut self) -> Result<StepReport> {
         // A later stage does not go through the early curriculum, or the same examples, again.
         let earlier_steps =
-            self.run.from.as_ref().map_or(0, |earlier| earlier.provenance.steps_done);
+            self.run.from.as_ref().map_or(0, |earlier| earlier.provenance.steps_in_all_stages());
         let (step, batches) = (earlier_steps + self.steps_done(), self.learner.batches_per_step());
         let (learner, seed, device) = (&self.learner, self.provenance.seed, &self.run.device);
         let results = (0..batches).into_par_iter().map(|batch| {

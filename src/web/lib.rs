@@ -1,6 +1,8 @@
-//! The page. Imports run one way: `views` -> `runtime` -> `lessons` -> `state`. The last two need
-//! no browser, and are tested natively.
+//! The page. Imports run one way: `views` -> `runtime` -> `lessons`, `diagram` -> `state`, `formula`.
+//! Only the first two need a browser.
 
+pub mod diagram;
+pub mod formula;
 pub mod lessons;
 #[cfg(target_arch = "wasm32")]
 mod runtime;

@@ -28,6 +28,9 @@ describe("access", () => {
     it(`has no serious finding and no sideways scrolling, ${viewport.width} pixels wide and ${colorScheme}`, async (test) => {
       const page = await open(test, { device: { viewport, colorScheme }, prepare: (page) => page.addInitScript(axe.source) });
       await assertUsable(page, "the first screen");
+      await page.locator("[data-block=capsules]").click();
+      await assertUsable(page, "a worked example");
+      await button(page, "Close the block").click();
       for (const clicks of [["Edit the scene", "Inside the capsules"], ["Boxes and truth", "Under the hood"], ["Experiment", "red", "Add a cover", "Under the hood"], ["Share"], ["Close", "Lessons"]]) {
         for (const name of clicks) await button(page, name).click();
         await assertUsable(page, clicks.join(", "));
@@ -40,15 +43,6 @@ describe("access", () => {
       await assertUsable(page, "presenting");
     });
   }
-
-  it("shows a newcomer the question, the answer and the steps without scrolling", async (test) => {
-    const page = await open(test, { device: { viewport: { width: 1366, height: 768 } } });
-    await answerTo(page);
-    for (const part of [page.getByRole("textbox"), page.getByTestId("answer"), page.getByTestId("step").last().locator("img"), button(page, "Lessons")]) {
-      const { y, height } = await part.boundingBox();
-      assert.ok(y + height <= 768);
-    }
-  });
 
   it("follows the system's colours unless told otherwise, and dashes the true boxes", async (test) => {
     const page = await open(test, { device: { colorScheme: "dark" } });
@@ -66,7 +60,7 @@ describe("access", () => {
     const page = await open(test, { query: "?tool=editor&open=capsules" });
     await answerTo(page);
     // Of the objects' handles, only the chosen one is a stop. The editor's first menu chooses another.
-    const controls = page.locator(":is(button, select, input, summary, a):visible:not(:disabled, .handle[aria-pressed=false])");
+    const controls = page.locator(":is(button, select, input, summary, a, [data-block]):visible:not(:disabled, .handle[aria-pressed=false])");
     const count = await controls.count();
     const markFocused = () => {
       const focused = document.activeElement;

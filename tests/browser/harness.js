@@ -70,12 +70,13 @@ export function site({ webgpu = false, host = { folder: DIST } } = {}) {
   });
 
   /**
-   * `prepare` gets the page before it loads, and `device` holds Playwright's context options.
+   * `prepare` gets the page before it loads, and `device` holds Playwright's context options. Unless it asks for
+   * motion, the steps do not play on arrival.
    * Any script error, panic or request to another host fails the test.
    */
   return async (test, { query = "", prepare, device, isInsecure, allowsErrors } = {}) => {
     const origin = `http://${isInsecure ? CLASSROOM : "127.0.0.1"}:${server.address().port}`;
-    const page = await browser.newPage({ serviceWorkers: "block", viewport: { width: 1440, height: 900 }, ...device });
+    const page = await browser.newPage({ serviceWorkers: "block", reducedMotion: "reduce", viewport: { width: 1440, height: 900 }, ...device });
     page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 180_000));
     const errors = [];
     page.on("pageerror", (error) => allowsErrors || errors.push(error.message));

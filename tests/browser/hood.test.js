@@ -40,6 +40,7 @@ describe("under the hood", () => {
         const kernel = await hood.getByRole("button", { pressed: true }).textContent();
         assert.equal(await page.getByTestId("wgsl").textContent(), shader(kernel));
         assert.equal(await hood.locator("mark").count(), 1, title);
+        assert.ok((await hood.locator("dt").count()) === (await hood.locator("dt:has(math)").count()), title);
         assert.ok((await hood.locator("dt").allTextContents()).every((line) => line.includes("=")), title);
         assert.ok((await hood.locator("td:last-child").allTextContents()).every((shape) => /^\d+( × \d+)*$/.test(shape)), title);
         seen.add(title.split(": ")[1]);

@@ -9,6 +9,14 @@ import { ROOT, alert, answerTo, ask, button, drop, parameter, saved, site } from
 const read = (file) => readFileSync(join(ROOT, "public/lessons", file), "utf8");
 const NAMES = read("index.txt").trim().split("\n");
 
+/** Nor may any of it be scrolled out of a part of itself. */
+function isSubjectInView() {
+  const subject = document.querySelector(".subject");
+  const { top, bottom, right } = subject.getBoundingClientRect();
+  const isCut = [...subject.querySelectorAll(".rows, .tables")].some((part) => part.scrollWidth > part.clientWidth + 1);
+  return top >= 0 && bottom <= innerHeight && right <= innerWidth && !isCut;
+}
+
 describe("lessons", () => {
   const open = site();
   const panel = (page) => page.getByRole("complementary", { name: "Lesson" });
@@ -18,10 +26,10 @@ describe("lessons", () => {
   };
 
   for (const [number, name] of NAMES.entries()) {
-    it(`${name}: every figure is there and every claim holds`, async (test) => {
+    it(`${name}: every figure is there, every claim holds, and the subject is in view on a projector`, async (test) => {
       const pages = read(`${name}.md`).split("\n## ").slice(1);
       assert.match(pages.at(-1), /^Try/);
-      const page = await open(test);
+      const page = await open(test, { query: "?mode=present", device: { viewport: { width: 1280, height: 720 } } });
       await button(page, "Lessons").click();
       await page.getByRole("dialog").getByRole("listitem").nth(number).getByRole("button").click();
       for (const text of pages) {
@@ -31,6 +39,7 @@ describe("lessons", () => {
         assert.deepEqual(await panel(page).locator(".warning").allTextContents(), [], heading);
         assert.ok(!(await panel(page).locator("output").allTextContents()).includes("…"), heading);
         assert.equal(await page.getByRole("alert").count(), 0, heading);
+        await page.waitForFunction(isSubjectInView);
         await panel(page).getByRole("button", { name: /Next|More lessons/ }).click();
       }
       await page.getByRole("dialog", { name: "Lessons" }).waitFor();
@@ -68,6 +77,22 @@ describe("lessons", () => {
 
     await drop(page, { "mine.md": "# Mine\n## One\n{anser}" });
     assert.match(await alert(page), /mine\.md.*line 3: \{anser\} is not a figure/);
+  });
+
+  it("takes Markdown with a picture beside the lessons, and dims all but its subject until the visitor wanders", async (test) => {
+    const page = await open(test);
+    await page.route("**/lessons/dot.svg", (route) => route.fulfill({ contentType: "image/svg+xml", body: '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>' }));
+    await answerTo(page);
+    await drop(page, { "mine.md": "# Mine\n## One\nfocus: steps\n*So* $\\alpha_i$ ![A dot](dot.svg) <img src=x> [more](https://example.org)" });
+    await reach(page, "One");
+    const text = panel(page).locator(".markdown");
+    assert.deepEqual(await Promise.all(["em", "msub", "img", "a[target]"].map((tag) => text.locator(tag).count())), [1, 1, 1, 1]);
+    await page.waitForFunction(() => document.querySelector(".markdown img").naturalWidth === 9);
+    const filters = () => page.locator(".dialogue, .steps").evaluateAll((all) => all.map((it) => getComputedStyle(it).filter));
+    assert.deepEqual(await filters(), ["grayscale(1)", "none"]);
+    await button(page, "Scene 2").evaluate((it) => it.click());
+    await answerTo(page);
+    assert.deepEqual(await filters(), ["none", "none"]);
   });
 
   it("asks for a higher recall where a slider gives one", async (test) => {

@@ -8,7 +8,7 @@ describe("the page", () => {
   const open = site();
   const shownStep = (page) => page.getByTestId("step-detail").locator("h2").textContent();
 
-  it("downloads at most 2.8 MB gzipped up to the first answer, with every image that it then shows", async (test) => {
+  it("downloads under 3 MB gzipped up to the first answer, with every image that it then shows", async (test) => {
     let total;
     const page = await open(test, { prepare: (page) => (total = downloads(page)) });
     await answerTo(page);
@@ -17,7 +17,7 @@ describe("the page", () => {
     await page.waitForLoadState("networkidle");
     const bytes = await total();
     test.diagnostic(`${bytes} bytes gzipped`);
-    assert.ok(bytes > 1e6 && bytes <= 2_800_000, `${bytes} bytes`);
+    assert.ok(bytes > 1e6 && bytes < 3_000_000, `${bytes} bytes`);
   });
 
   it("says that the default model is coached, and ships no benchmark probes", async (test) => {

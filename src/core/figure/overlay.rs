@@ -1,5 +1,4 @@
 //! Attention and boxes, as SVG elements in the image's own pixels. They hold numbers and no text.
-//! Whoever shows them gives their classes a style.
 
 use crate::boxes::bounds::Bounds;
 use crate::boxes::threshold::Thresholding;
@@ -19,6 +18,13 @@ const HEAT: [[f32; 4]; 5] = [
     [1.0, 0.6, 0.1, 0.55],
     [1.0, 0.95, 0.5, 0.6],
 ];
+
+/// For a file. The page has its own, in `public/styles/image.css`.
+pub const OVERLAY_STYLE: &str = ".veil { fill: #080b14; opacity: 0.4 }
+.cell { fill: #ffb224 }
+.mask { fill: #ffb224; opacity: 0.35 }
+.predicted { fill: none; stroke: #4cc3ff }
+.true { fill: none; stroke: white }";
 
 pub struct Overlay<'a> {
     pub size: [u32; 2],
@@ -105,7 +111,7 @@ impl Overlay<'_> {
     }
 }
 
-fn outlines(class: &str, boxes: &[Bounds]) -> String {
+pub fn outlines(class: &str, boxes: &[Bounds]) -> String {
     let outline = |Bounds([x, y, width, height]): &Bounds| {
         format!(r#"<rect class="{class}" x="{x}" y="{y}" width="{width}" height="{height}"/>"#)
     };

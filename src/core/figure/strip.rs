@@ -3,7 +3,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 
-use super::overlay::Overlay;
+use super::overlay::{OVERLAY_STYLE, Overlay};
 use crate::boxes::bounds::Bounds;
 use crate::boxes::score::BoxScore;
 use crate::boxes::threshold::Thresholding;
@@ -27,11 +27,7 @@ const STYLE: &str =
     "text { font-family: 'DejaVu Sans Mono', Menlo, Consolas, monospace; fill: #1b2130 }
 .strong { font-weight: bold }
 .muted { fill: #5a6272 }
-.veil { fill: #080b14; opacity: 0.4 }
-.cell, .word, .weight { fill: #ffb224 }
-.mask { fill: #ffb224; opacity: 0.35 }
-.predicted { fill: none; stroke: #ffb224 }
-.true { fill: none; stroke: white }";
+.word, .weight { fill: #ffb224 }";
 
 const BRIGHTER: &str = r#"<filter id="brighter" color-interpolation-filters="sRGB"><feColorMatrix values="1.35 0 0 0 0  0 1.35 0 0 0  0 0 1.35 0 0  0 0 0 1 0"/></filter>"#;
 
@@ -75,7 +71,8 @@ pub fn svg(question: &str, strips: &[Strip]) -> String {
     format!(
         r#"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="{width}" height="{height}" viewBox="0 0 {width} {height}">
 <title>{}</title>
-<style>{STYLE}</style>
+<style>{STYLE}
+{OVERLAY_STYLE}</style>
 {BRIGHTER}
 <rect width="{width}" height="{height}" fill="white"/>
 {}</svg>
@@ -238,7 +235,8 @@ impl Sheet {
     }
 }
 
-fn shortened(word: &str, room: usize) -> String {
+/// At most `room` characters of it.
+pub fn shortened(word: &str, room: usize) -> String {
     match word.chars().nth(room) {
         Some(_) => word.chars().take(room - 1).chain(['…']).collect(),
         None => word.to_owned(),
@@ -246,7 +244,7 @@ fn shortened(word: &str, room: usize) -> String {
 }
 
 /// XML has no way to write a control character, so those become spaces.
-fn escaped(text: &str) -> String {
+pub fn escaped(text: &str) -> String {
     let text = text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
     html_escape::encode_text(&text).into_owned()
 }

@@ -19,8 +19,8 @@ pub fn explain(variant: Variant, config: LgConfig, trace: &Trace, index: usize) 
     let mut sheet = Explanation {
         purpose: function.map_or("", purpose),
         about_guidance: Some(match variant {
-            Variant::Iep => "IEP has none: each object heeds all others alike.",
-            _ => "Point at an object to see how much it heeds each other one here.",
+            Variant::Iep => "IEP has no guidance: each object draws on all the others alike.",
+            _ => "Point at an object in the image to see how much it draws on each of the others.",
         }),
         sizes: vec![
             ('A', ANSWERS),
@@ -57,7 +57,7 @@ pub fn explain(variant: Variant, config: LgConfig, trace: &Trace, index: usize) 
                 _ => ("f_{i} = W v_{i}", "Each object, before it meets the words"),
             },
             ("g_{i} = W (relu(f_{i}) ⊙ β) ⊙ β′, [β; β′] = σ(W [pool(h); r])", "The sentence and the argument choose what the guides are made of"),
-            ("G_{ij} = exp(−½ ‖g_{i} − g_{j}‖²)", "Two objects heed each other as much as their guides agree"),
+            ("G_{ij} = exp(−½ ‖g_{i} − g_{j}‖²)", "Two objects draw on each other as much as their guides agree"),
         ]);
     }
     sheet.runs_mainly(&LG_MODULES, "fn main(");

@@ -4,6 +4,7 @@
 mod assembly;
 mod config;
 mod convolution;
+mod diagram;
 mod explain;
 pub mod generator;
 mod gpu;
@@ -20,6 +21,7 @@ mod trace;
 mod training;
 #[cfg(not(target_arch = "wasm32"))]
 mod work;
+mod worked;
 
 use crate::architecture::{Architecture, Capabilities, Paper, WeightsFile};
 use crate::encoders::objects::OBJECTS;
@@ -29,15 +31,18 @@ use crate::training::recipe::{Flag, Recipe, USUAL_RATE};
 pub static LG_COSATT: Architecture = lg_nmn::<true>(
     "lg-cosatt",
     "LG-NMN (CoSAtt)",
-    "Runs a program, with kernels guided by words and image together.",
+    "A language-guided neural module network with co-salient attention. It runs a program, guided by the words and the image together.",
 );
 pub static LG_BISATT: Architecture = lg_nmn::<false>(
     "lg-bisatt",
     "LG-NMN (BiSAtt)",
-    "Runs a program, with kernels guided by the words and then the image.",
+    "A language-guided neural module network with bi-salient attention. It runs a program, guided by the words and then the image.",
 );
-pub static IEP: Architecture =
-    lg_nmn::<false>("iep", "IEP", "Runs a program, with a plain module for each of its functions.");
+pub static IEP: Architecture = lg_nmn::<false>(
+    "iep",
+    "IEP",
+    "Inferring and executing programs. It runs a program, with a plain module for each function.",
+);
 
 pub static NEEDS: [&WeightsFile; 1] = [&generator::WEIGHTS];
 

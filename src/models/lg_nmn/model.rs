@@ -165,6 +165,18 @@ impl LgNmn {
     }
 
     /// One program, on one image's `[sites, FEATURES]`, on the CPU.
+    pub fn forward_one(
+        &self,
+        sites: &[f32],
+        program: &Program,
+        query: &[Token],
+        forced: Option<&Forced>,
+    ) -> Forward {
+        let sites = Sites { forced: forced.cloned(), ..Sites::new(&[sites], &Device::flex()) };
+        self.forward(&sites, &[Request { image: 0, program, query }])
+    }
+
+    /// The same, with only what the shaders hand back.
     pub fn execute(
         &self,
         sites: &[f32],
@@ -172,8 +184,7 @@ impl LgNmn {
         query: &[Token],
         forced: Option<&Forced>,
     ) -> Execution {
-        let sites = Sites { forced: forced.cloned(), ..Sites::new(&[sites], &Device::flex()) };
-        let forward = self.forward(&sites, &[Request { image: 0, program, query }]);
+        let forward = self.forward_one(sites, program, query, forced);
         let guides = forward.guides.filter(|_| self.gains.is_none());
         Execution {
             selections: values(forward.selections),
@@ -205,7 +216,7 @@ impl LgNmn {
     }
 
     /// `[M, 1, D]`
-    fn arguments(&self, nodes: &[Node]) -> Tensor<3> {
+    pub fn arguments(&self, nodes: &[Node]) -> Tensor<3> {
         let table = self.argument_embedding.val();
         let shape @ [_, rows] = [nodes.len(), table.dims()[0]];
         let mut marks = vec![0.0; nodes.len() * rows];

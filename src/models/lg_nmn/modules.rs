@@ -68,13 +68,17 @@ impl Block {
         window: Tensor<4>,
         gains: Option<Tensor<3>>,
     ) -> Tensor<3> {
-        let modulation = self.modulation.forward(arguments).chunk(4, 2);
-        let modulated = |map: Tensor<3>, at: usize| {
-            relu(map * modulation[at].clone() + modulation[at + 1].clone())
-        };
-        let merged = modulated(self.merge.forward(Tensor::cat(maps, 2)), 0);
-        let hidden = modulated(convolve(&self.first, window.clone(), merged.clone()), 2);
+        let [merged, scale, shift] = self.merged(maps, arguments);
+        let hidden = relu(convolve(&self.first, window.clone(), merged.clone()) * scale + shift);
         let hidden = gains.into_iter().fold(hidden, |hidden, gains| hidden * gains);
         unit_rms(merged + convolve(&self.second, window, hidden))
+    }
+
+    /// What the first convolution reads, and the scale and the shift for what it gives.
+    pub fn merged(&self, maps: Vec<Tensor<3>>, arguments: Tensor<3>) -> [Tensor<3>; 3] {
+        let modulation = self.modulation.forward(arguments).chunk(4, 2);
+        let [scale, shift, next_scale, next_shift] =
+            std::array::from_fn(|at| modulation[at].clone());
+        [relu(self.merge.forward(Tensor::cat(maps, 2)) * scale + shift), next_scale, next_shift]
     }
 }

@@ -1,5 +1,7 @@
 //! The program generator and the execution engine together, on either backend.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result, ensure};
 use reasonscope_core::feature_map::{FeatureMap, Region};
 use reasonscope_core::input::sentence::{Sentence, Task};
@@ -10,26 +12,31 @@ use reasonscope_gpu::parity::Differences;
 use {super::work, reasonscope_gpu::work::Stage};
 
 use super::config::Variant;
+use super::diagram::blocks;
 use super::explain::explain;
 use super::generator::ProgramGenerator;
 use super::gpu::GpuLgNmn;
-use super::model::LgNmn;
+use super::model::{Forward, LgNmn};
 use super::parity;
 use super::sites::{MAX_SITES, occupied};
 use super::trace::trace;
+use super::worked::convolution_cell;
 use crate::architecture::Parts;
 use crate::encoder::Sample;
 use crate::encoders::objects::grid::{FEATURES, GRID};
 use crate::explanation::Explanation;
 use crate::image_state::ImageState;
+use crate::inspection::diagram::Block;
+use crate::inspection::worked::{Picks, WorkedExample};
 use crate::nn::forcing::Forced;
 use crate::pending::Pending;
-use crate::reasoner::{Force, Interventions, Query, Reasoner};
+use crate::reasoner::{Force, Inspector, Interventions, Query, Reasoner, Run};
+use reasonscope_data::clevr::program::Program;
 
 struct LgReasoner {
     variant: Variant,
     generator: ProgramGenerator,
-    network: LgNmn,
+    network: Arc<LgNmn>,
     shaders: Option<GpuLgNmn>,
     temperature: f32,
 }
@@ -48,7 +55,7 @@ pub fn load(&Parts { weights, files, gpu }: &Parts) -> Result<Box<dyn Reasoner>>
     Ok(Box::new(LgReasoner {
         variant,
         generator,
-        network,
+        network: network.into(),
         shaders,
         temperature: weights.temperature(),
     }))
@@ -67,9 +74,7 @@ impl LgReasoner {
     ) -> Result<Trace> {
         let (State { sites, regions }, ParsedQuery { program, tokens, .. }) =
             (image.data()?, parsed);
-        let forced = force.map(|Force { step, object }| {
-            Forced::new(step, (0..regions.len().min(MAX_SITES)).map(|site| site == object))
-        });
+        let forced = force.map(|force| forced(force, regions));
         let execution = match &self.shaders {
             Some(shaders) => shaders.execute(sites, program, tokens, forced.as_ref()).await?,
             None => self.network.execute(sites, program, tokens, forced.as_ref()),
@@ -116,6 +121,10 @@ impl Reasoner for LgReasoner {
         }
     }
 
+    fn inspector(&self) -> Option<Arc<dyn Inspector>> {
+        Some(self.network.clone())
+    }
+
     fn check_shaders<'a>(&'a self, samples: &'a [Sample]) -> Pending<'a, Differences> {
         Box::pin(async {
             let shaders = self.generator.shaders.as_ref().zip(self.shaders.as_ref());
@@ -151,4 +160,29 @@ impl Reasoner for LgReasoner {
             },
         ]
     }
+}
+
+impl Inspector for LgNmn {
+    fn diagram(&self, run: &Run) -> Result<Vec<Block>> {
+        Ok(blocks(run, replay(self, run)?.1))
+    }
+
+    fn work_out(&self, run: &Run, block: &str, picks: Picks) -> Result<Option<WorkedExample>> {
+        if !matches!(block, "guidance" | "module") {
+            return Ok(None);
+        }
+        let (program, forward) = replay(self, run)?;
+        Ok(convolution_cell(run, (self, program, forward), picks))
+    }
+}
+
+fn replay<'a>(network: &LgNmn, run: &Run<'a>) -> Result<(&'a Program, Forward)> {
+    let State { sites, regions } = run.image.data()?;
+    let ParsedQuery { program, tokens, .. } = run.query.parsed.context("the run has no program")?;
+    let forced = run.changes.force.map(|force| forced(force, regions));
+    Ok((program, network.forward_one(sites, program, tokens, forced.as_ref())))
+}
+
+fn forced(Force { step, object }: Force, regions: &[Region]) -> Forced {
+    Forced::new(step, (0..regions.len().min(MAX_SITES)).map(|site| site == object))
 }

@@ -24,6 +24,8 @@ pub struct ControlUnit {
 }
 
 pub struct Plan {
+    /// `[questions, steps, context]`: what each step compares the words with.
+    pub intents: Tensor<3>,
     /// `[questions, steps, words]`
     pub word_attention: Tensor<3>,
     /// `[questions, steps, read]`
@@ -52,6 +54,7 @@ impl ControlUnit {
         let words = Tensor::cat(vec![questions.embeddings.clone(), questions.states.clone()], 2);
         let attended = word_attention.clone().matmul(words);
         Plan {
+            intents: intents.clone(),
             word_attention,
             controls: unit_rms(self.control.apply(attended.clone())),
             gate_logits: self.gates.apply(Tensor::cat(vec![attended, intents], 2)),

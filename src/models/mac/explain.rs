@@ -62,8 +62,10 @@ pub fn explain(config: &Config, step: &Step, is_last: bool) -> Explanation {
 pub const fn summary(has_capsules: bool) -> &'static str {
     match has_capsules {
         true => {
-            "Reads the image’s capsules a few times, with each step’s words choosing which count."
+            "Memory, attention and composition, with capsules. It reads the image a few times, and each step’s words choose which capsules count."
         }
-        false => "Reads the image a few times, with one cell that keeps a memory.",
+        false => {
+            "Memory, attention and composition. It reads the image a few times, and keeps a memory."
+        }
     }
 }

@@ -3,6 +3,7 @@
 #[cfg(feature = "train")]
 pub mod config;
 pub mod control;
+mod diagram;
 mod explain;
 mod gpu;
 #[cfg(feature = "train")]
@@ -14,6 +15,7 @@ mod network;
 mod parity;
 pub mod published;
 mod read;
+mod replay;
 #[cfg(all(test, feature = "train"))]
 mod tests;
 #[cfg(not(target_arch = "wasm32"))]

@@ -9,13 +9,14 @@ use reasonscope_gpu::runtime::Gpu;
 
 use super::control::ACTS;
 use super::model::Mac;
-use super::{explain, gpu, parity};
+use super::{explain, gpu, parity, replay};
 use crate::explanation::Explanation;
 use crate::nn::layers::values;
 use crate::nn::question::QuestionEncoder;
 use crate::stepwise::cells::Cells;
 use crate::stepwise::config::Config;
 use crate::stepwise::network::{Activations, Expected, Network, StepReading};
+use crate::stepwise::replay::StepReplay;
 use crate::stepwise::vision::Vision;
 
 impl Network for Mac {
@@ -50,6 +51,10 @@ impl Network for Mac {
 
     fn explain(&self, step: &Step, is_last: bool) -> Explanation {
         explain::explain(&self.config, step, is_last)
+    }
+
+    fn replay(&self, cells: &Cells, tokens: &[Token], step: usize) -> StepReplay {
+        replay::replay(self, cells, tokens, step)
     }
 
     fn activations(&self, cells: &Cells, tokens: &[Token]) -> Activations {

@@ -30,7 +30,7 @@ pub static PHOTO: Architecture = Architecture {
         recipe: training::objective::RECIPE,
     },
     title: "Photo model",
-    summary: "MAC-Caps over a detector of everyday things.",
+    summary: "Memory, attention and composition with capsules (MAC-Caps), over a detector of everyday things.",
     paper: &Paper {
         citation: "Minderer et al., 2022",
         summary: "find anything in a photograph",

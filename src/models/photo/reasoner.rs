@@ -1,5 +1,7 @@
 //! The photo model on either backend, and its activations as a trace.
 
+use std::sync::Arc;
+
 use anyhow::{Result, ensure};
 use reasonscope_core::boxes::count::BoxCount;
 use reasonscope_core::feature_map::FeatureMap;
@@ -22,16 +24,20 @@ use crate::encoder::Sample;
 use crate::explanation::Explanation;
 use crate::image_state::ImageState;
 use crate::mac::model::Mac;
+use crate::nn::capsules::model::Capsules;
 use crate::nn::forcing::Forced;
 use crate::pending::Pending;
-use crate::reasoner::{Force, Interventions, Query, Reasoner};
+use crate::reasoner::{Force, Inspector, Interventions, Query, Reasoner, Run};
 use crate::stepwise::config::Config;
 use crate::stepwise::cues::CueTables;
-use crate::stepwise::runner::{PreparedCells, Runner};
+use crate::stepwise::network::Network;
+use crate::stepwise::replay::{Replay, Replays};
+use crate::stepwise::runner::{PreparedCells, Runner, replay};
+use reasonscope_core::input::vocabulary::Token;
 
 struct PhotoReasoner {
     runner: Runner,
-    words: Words,
+    words: Arc<Words>,
 }
 
 struct State {
@@ -44,7 +50,7 @@ pub fn load(&Parts { weights, files, gpu }: &Parts) -> Result<Box<dyn Reasoner>>
     ensure!(config.tokens == terms::token_count(), "the model has another vocabulary");
     let runner =
         Runner::new(weights.load(|init| Mac::new(config, init))?, weights.temperature(), gpu)?;
-    Ok(Box::new(PhotoReasoner { runner, words: Words::load(&files[words::NAME])? }))
+    Ok(Box::new(PhotoReasoner { runner, words: Words::load(&files[words::NAME])?.into() }))
 }
 
 impl PhotoReasoner {
@@ -55,15 +61,8 @@ impl PhotoReasoner {
         changes: &Interventions,
     ) -> Result<Trace> {
         let (State { photo, cells }, (sentence, terms)) = (image.data()?, terms::parse(text)?);
-        let of_term = |&term: &Term| {
-            cues::of_term(term, &photo.sites, (&photo.encoding, &self.words), || 0.0)
-        };
-        let cues =
-            CueTables { words: terms.iter().flat_map(of_term).collect(), pairs: &photo.pairs };
-        let tokens = Vec::from_iter(terms.iter().map(|term| term.token()));
-        let forced = changes.force.map(|Force { step, object }| {
-            Forced::new(step, (0..photo.sites.len()).map(|site| site == object))
-        });
+        let (tokens, cues) = question_about(photo, &terms, &self.words);
+        let forced = changes.force.map(|force| forced(force, photo));
         let changes = (&changes.capsules_off[..], forced.as_ref());
         let activations = self.runner.reason(cells, (&tokens, Some(&cues)), changes).await?;
 
@@ -111,7 +110,8 @@ impl Reasoner for PhotoReasoner {
             let photo = PhotoSites::new(encoding, &features.crop, &self.words).await;
             let inputs = Vec::from_iter(photo.sites.iter().flat_map(Site::features));
             let stem = self.runner.stem(&inputs).await?;
-            let cells = PreparedCells { values: stem.cells, shares: vec![1.0; photo.sites.len()] };
+            let shares = vec![1.0; photo.sites.len()];
+            let cells = PreparedCells { features: inputs, values: stem.cells, shares };
             let objects =
                 photo.objects.iter().map(|&(name, bounds)| (name.into(), bounds)).collect();
             let routing = self.runner.routing(stem.routing, photo.site_at.clone());
@@ -139,7 +139,49 @@ impl Reasoner for PhotoReasoner {
         self.words.uses(word) > 0.0
     }
 
+    fn inspector(&self) -> Option<Arc<dyn Inspector>> {
+        Some(Arc::new(Replayer {
+            network: Arc::clone(&self.runner.network),
+            words: Arc::clone(&self.words),
+        }))
+    }
+
     fn check_shaders<'a>(&'a self, _: &'a [Sample]) -> Pending<'a, Differences> {
         Box::pin(parity::compare(&self.runner))
     }
+}
+
+struct Replayer {
+    network: Arc<dyn Network>,
+    words: Arc<Words>,
+}
+
+impl Replays for Replayer {
+    fn replay<'a>(&self, run: &Run<'a>) -> Result<Replay<'a>> {
+        let (State { photo, cells }, (_, terms)) =
+            (run.image.data()?, terms::parse(run.query.text)?);
+        let (tokens, cues) = question_about(photo, &terms, &self.words);
+        let forced = run.changes.force.map(|force| forced(force, photo));
+        let image = (cells, photo.site_at.clone());
+        Ok(replay(&*self.network, image, (&tokens, Some(&cues)), (run, forced.as_ref())))
+    }
+
+    fn primary_capsules(&self, features: &[f32]) -> Option<(&Capsules, Vec<f32>)> {
+        self.network.vision().primary_capsules(features)
+    }
+}
+
+fn question_about<'a>(
+    photo: &'a PhotoSites,
+    terms: &[Term],
+    words: &Words,
+) -> (Vec<Token>, CueTables<'a>) {
+    let of_term =
+        |&term: &Term| cues::of_term(term, &photo.sites, (&photo.encoding, words), || 0.0);
+    let cues = CueTables { words: terms.iter().flat_map(of_term).collect(), pairs: &photo.pairs };
+    (terms.iter().map(|term| term.token()).collect(), cues)
+}
+
+fn forced(Force { step, object }: Force, photo: &PhotoSites) -> Forced {
+    Forced::new(step, (0..photo.sites.len()).map(|site| site == object))
 }

@@ -9,6 +9,7 @@ use super::kernels::{Outputs, QuestionGraph};
 use super::stem::Stem;
 use crate::explanation::Explanation;
 use crate::nn::question::QuestionEncoder;
+use crate::stepwise::replay::StepReplay;
 
 pub trait Network: Send + Sync {
     fn config(&self) -> &Config;
@@ -22,6 +23,9 @@ pub trait Network: Send + Sync {
 
     /// Appends the dispatches that do the same.
     fn dispatch(&self, graph: &mut QuestionGraph) -> Outputs;
+
+    /// What it holds after one step, in burn.
+    fn replay(&self, cells: Tensor<2>, tokens: &[Token], step: usize) -> StepReplay;
 
     /// What kind of step this was.
     fn role(&self, step: &StepActivations) -> Role;

@@ -1,5 +1,7 @@
 //! An as-published SNMN or MAC on either backend, and its activations as a trace.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result, ensure};
 use burn::prelude::*;
 use reasonscope_core::boxes::threshold::Thresholding;
@@ -17,6 +19,7 @@ use {reasonscope_data::clevr::parsed_query::ParsedQuery, reasonscope_gpu::work::
 
 use super::config::Config;
 use super::gpu::GpuNetwork;
+use super::kernels::BILSTM;
 use super::network::{Activations, Network, StepActivations};
 use super::parity;
 use crate::answers::predict;
@@ -25,15 +28,17 @@ use crate::encoder::Sample;
 use crate::explanation::Explanation;
 use crate::image_state::{ImageState, Routing};
 use crate::lg_nmn::generator::ProgramGenerator;
-use crate::nn::layers::{Initializer, tensor};
+use crate::nn::capsules::model::Capsules;
+use crate::nn::layers::{Initializer, tensor, values};
 use crate::pending::Pending;
-use crate::reasoner::{Interventions, Query, Reasoner};
+use crate::reasoner::{Inspector, Interventions, Query, Reasoner, Run};
+use crate::stepwise::replay::{Replay, Replays};
 use crate::stepwise::runner::switched_off;
 use crate::stepwise::vision::StemOutput;
 use crate::warnings::{OUTSIDE_CLEVR, about_sentence};
 
 pub struct PublishedReasoner {
-    network: Box<dyn Network>,
+    network: Arc<dyn Network>,
     shaders: Option<GpuNetwork>,
     /// Divides the answers' logits.
     temperature: f32,
@@ -42,8 +47,11 @@ pub struct PublishedReasoner {
     generator: ProgramGenerator,
 }
 
-/// `[N, D]`
-struct Cells(Vec<f32>);
+struct State {
+    /// `[N, features]` and `[N, D]`
+    features: Vec<f32>,
+    cells: Vec<f32>,
+}
 
 impl PublishedReasoner {
     /// `alpha` is the opacity at which its attention becomes boxes.
@@ -57,7 +65,7 @@ impl PublishedReasoner {
         let network = weights.load(|init| new(config, init))?;
         Ok(Box::new(Self {
             shaders: gpu.map(|gpu| GpuNetwork::new(gpu, &network)),
-            network: Box::new(network),
+            network: Arc::new(network),
             temperature: weights.temperature(),
             thresholding: Thresholding::new(alpha, None, None),
             generator: ProgramGenerator::new(&files[ProgramGenerator::NAME], None)?,
@@ -88,7 +96,7 @@ impl PublishedReasoner {
         text: &str,
         changes: &Interventions,
     ) -> Result<Trace> {
-        let (Cells(cells), config) = (image.data()?, self.network.config());
+        let (State { cells, .. }, config) = (image.data()?, self.network.config());
         let sentence = Sentence::parse(text)?;
         let tokens = sentence.tokens(config.tokens);
         let activations = self
@@ -136,7 +144,8 @@ impl Reasoner for PublishedReasoner {
             let fits = (features.extent, features.channels) == (config.extent(), config.features);
             ensure!(fits, "these features are not those that the model was trained on");
             let StemOutput { cells, routing: record } = self.run_stem(&features.values).await?;
-            let (mut image, types) = (ImageState::new(features, Cells(cells)), config.types());
+            let state = State { features: features.values.clone(), cells };
+            let (mut image, types) = (ImageState::new(features, state), config.types());
             image.capsule_types = config.capsules.map_or(0, |_| types);
             let places = (0..config.cells()).collect();
             image.routing = (!record.is_empty()).then_some(Routing {
@@ -178,6 +187,10 @@ impl Reasoner for PublishedReasoner {
         }
     }
 
+    fn inspector(&self) -> Option<Arc<dyn Inspector>> {
+        Some(Arc::new(Replayer(Arc::clone(&self.network))))
+    }
+
     fn check_shaders<'a>(&'a self, _: &'a [Sample]) -> Pending<'a, Differences> {
         Box::pin(async {
             parity::compare(&*self.network, self.shaders.as_ref().context("it is on the CPU")?)
@@ -200,6 +213,29 @@ impl Reasoner for PublishedReasoner {
     }
 }
 
+struct Replayer(Arc<dyn Network>);
+
+impl Replays for Replayer {
+    fn replay<'a>(&self, run: &Run<'a>) -> Result<Replay<'a>> {
+        let (State { features, cells }, config) = (run.image.data()?, self.0.config());
+        let tokens = Sentence::parse(run.query.text)?.tokens(config.tokens);
+        let kept = switched_off(cells, config.types(), &run.changes.capsules_off);
+        let kept = tensor(kept, [config.cells(), config.channels()], &Device::flex());
+        Ok(Replay {
+            features,
+            cells,
+            places: (0..config.cells()).collect(),
+            lstm_shader: &BILSTM.own,
+            step: self.0.replay(kept, &tokens, run.step),
+            word_states: values(self.0.question().read(&[tokens]).states),
+        })
+    }
+
+    fn primary_capsules(&self, features: &[f32]) -> Option<(&Capsules, Vec<f32>)> {
+        self.0.stem().primary_capsules(features)
+    }
+}
+
 #[cfg(feature = "probes")]
 mod probe {
     use super::*;
@@ -207,7 +243,7 @@ mod probe {
 
     impl ReasonerProbe for PublishedReasoner {
         fn inputs(&self, features: &FeatureMap, image: &ImageState) -> Result<ReasonerInputs> {
-            let Cells(cells) = image.data()?;
+            let State { cells, .. } = image.data()?;
             Ok(ReasonerInputs {
                 features: features.values.clone(),
                 cells: cells.clone(),
@@ -227,7 +263,7 @@ mod probe {
 
         fn question<'a>(&'a self, image: &'a ImageState, text: &'a str) -> Pending<'a, Outputs> {
             Box::pin(async {
-                let (Cells(cells), tokens) = (image.data()?, self.tokens(text)?);
+                let (State { cells, .. }, tokens) = (image.data()?, self.tokens(text)?);
                 let Activations { steps, answer_logits } =
                     self.reason(cells.clone(), &tokens).await?;
                 let joined = |part: fn(&StepActivations) -> &[f32]| {

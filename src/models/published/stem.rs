@@ -12,9 +12,10 @@ use reasonscope_simd::windows::Windows;
 use super::config::{Config, StemLayer};
 use crate::nn::capsules::model::Capsules;
 use crate::nn::convolution::CpuConvolution;
+use crate::nn::dense::Dense;
 use crate::nn::fused::activation::elu;
 use crate::nn::fused::operation::is_inference;
-use crate::nn::layers::{Initializer, indices, tensor};
+use crate::nn::layers::{Initializer, indices, tensor, values};
 use crate::stepwise::vision::StemOutput;
 
 /// x and y, with a sine and a cosine of each at three frequencies.
@@ -80,9 +81,18 @@ impl Stem {
 
     /// The same for one image, with a record of its routing.
     pub fn run(&self, features: &[f32]) -> StemOutput {
+        StemOutput::new(self.convolve_image(features), self.capsules.as_ref())
+    }
+
+    /// The capsule layer, and the `[N, C × CAPSULE]` that it routes for one image.
+    pub fn primary_capsules(&self, features: &[f32]) -> Option<(&Capsules, Vec<f32>)> {
+        let capsules = self.capsules.as_ref()?;
+        Some((capsules, values(capsules.primary.apply(self.convolve_image(features)))))
+    }
+
+    fn convolve_image(&self, features: &[f32]) -> Tensor<2> {
         let shape = [self.extent.cells(), features.len() / self.extent.cells()];
-        let map = self.convolve(tensor(features.into(), shape, &Device::flex()));
-        StemOutput::new(map, self.capsules.as_ref())
+        self.convolve(tensor(features.into(), shape, &Device::flex()))
     }
 
     fn convolve(&self, features: Tensor<2>) -> Tensor<2> {

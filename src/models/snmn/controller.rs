@@ -23,6 +23,8 @@ pub struct Controller {
 pub struct Plan {
     /// `[questions, steps, MODULES]`
     pub module_logits: Tensor<3>,
+    /// u, `[questions, steps, context]`
+    pub intents: Tensor<3>,
     /// `[questions, steps, words]`
     pub word_attention: Tensor<3>,
     /// `[questions, steps, embedding]`: the attended words' embeddings, averaged.
@@ -56,8 +58,10 @@ impl Controller {
             word_attention.push(attention);
             queries.push(attended);
         }
+        let intents = Tensor::cat(intents, 1);
         Plan {
-            module_logits: self.module_choice.forward(Tensor::cat(intents, 1)),
+            module_logits: self.module_choice.forward(intents.clone()),
+            intents,
             word_attention: Tensor::cat(word_attention, 1),
             queries: Tensor::cat(queries, 1),
         }

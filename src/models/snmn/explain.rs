@@ -132,8 +132,10 @@ pub fn purpose(module: &str) -> &'static str {
 pub const fn summary(has_capsules: bool) -> &'static str {
     match has_capsules {
         true => {
-            "A stack of modules over capsules, with each step’s words choosing which capsules count."
+            "A stack neural module network with capsules. It picks a module at each step, and the step’s words choose which capsules count."
         }
-        false => "Picks a module at each step, and keeps its attention maps on a stack.",
+        false => {
+            "A stack neural module network. It picks a module at each step, and keeps its attention maps on a stack."
+        }
     }
 }

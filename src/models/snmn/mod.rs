@@ -3,6 +3,7 @@
 #[cfg(feature = "train")]
 mod config;
 mod controller;
+mod diagram;
 mod explain;
 mod gpu;
 #[cfg(feature = "train")]
@@ -12,6 +13,7 @@ mod modules;
 mod network;
 mod parity;
 pub mod published;
+mod replay;
 mod stack;
 #[cfg(all(test, feature = "train"))]
 mod tests;

@@ -44,6 +44,7 @@ pub struct Reasoning {
     pub plan: Plan,
     /// `[I, Q, T, N]`: the top of the stack after each step.
     pub maps: Tensor<4>,
+    pub stacks: Vec<Stack>,
     /// `[I, Q, N]`: the map under the final top, which is the other side of a comparison.
     pub other_side: Tensor<3>,
     /// `[I, Q, ANSWERS]`
@@ -92,7 +93,7 @@ impl Snmn {
             self.scene.forward(cells, Tensor::ones([images, 1, channels], &found.device()));
 
         let mut stack = Stack::new([images, per_image, cell_count], &found.device());
-        let mut maps = Vec::new();
+        let mut stacks = Vec::new();
         for step in 0..steps {
             let [layout, query, found] = [&layout, &queries, &found]
                 .map(|all| all.clone().narrow(2, step, 1).squeeze_dim::<3>(2));
@@ -117,12 +118,13 @@ impl Snmn {
             if let Some(forced) = cells.forced_map(step) {
                 stack.replace_top(forced);
             }
-            maps.push(stack.top());
+            stacks.push(stack.clone());
         }
         let answer_logits = self.conclude(cells, &stack, &encoded, layout, queries);
         Reasoning {
             plan,
-            maps: Tensor::stack(maps, 2),
+            maps: Tensor::stack(stacks.iter().map(Stack::top).collect(), 2),
+            stacks,
             other_side: stack.under_top(),
             answer_logits,
         }

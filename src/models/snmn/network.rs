@@ -11,7 +11,7 @@ use strum::VariantArray;
 
 use super::model::{Reasoning, Snmn};
 use super::modules::{PROJECTIONS, projection_of};
-use super::{explain, gpu, parity};
+use super::{explain, gpu, parity, replay};
 use crate::explanation::Explanation;
 use crate::nn::layers::values;
 use crate::nn::question::QuestionEncoder;
@@ -19,6 +19,7 @@ use crate::stepwise::cells::Cells;
 use crate::stepwise::config::Config;
 use crate::stepwise::module_kind::Kind;
 use crate::stepwise::network::{Activations, Expected, Network, StepReading};
+use crate::stepwise::replay::StepReplay;
 use crate::stepwise::vision::Vision;
 
 impl Network for Snmn {
@@ -55,8 +56,12 @@ impl Network for Snmn {
         explain::explain(&self.config, step)
     }
 
+    fn replay(&self, cells: &Cells, tokens: &[Token], step: usize) -> StepReplay {
+        replay::replay(self, cells, tokens, step)
+    }
+
     fn activations(&self, cells: &Cells, tokens: &[Token]) -> Activations {
-        let Reasoning { plan, maps, other_side, answer_logits } =
+        let Reasoning { plan, maps, other_side, answer_logits, .. } =
             self.reason(cells, &[tokens.into()], None);
         let masks = self
             .projections()

@@ -4,8 +4,9 @@
 //! controller. The pointer then snaps to its likeliest slot.
 
 use burn::prelude::*;
+use reasonscope_core::math::largest;
 
-use crate::nn::layers::indices;
+use crate::nn::layers::{indices, values};
 
 /// Slot 0 is a dummy. CLEVR's programs need two more; one is to spare.
 pub const SLOTS: usize = 4;
@@ -18,6 +19,7 @@ pub struct Write {
     pub map: Tensor<3>,
 }
 
+#[derive(Clone)]
 pub struct Stack {
     /// `[images, questions, SLOTS, cells]`
     maps: Tensor<4>,
@@ -41,6 +43,12 @@ impl Stack {
 
     pub fn under_top(&self) -> Tensor<3> {
         self.read(self.moved(-1))
+    }
+
+    /// For one question: each slot's map, and the slot that is the top.
+    pub fn contents(&self) -> (Vec<Vec<f32>>, usize) {
+        let slots = self.maps.clone().split(1, 2).into_iter().map(values);
+        (slots.collect(), largest(&values(self.pointer.clone())).0)
     }
 
     pub fn replace_top(&mut self, map: Tensor<3>) {
@@ -89,7 +97,7 @@ impl Stack {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::nn::layers::{tensor, values};
+    use crate::nn::layers::tensor;
 
     fn write(weight: f32, value: f32) -> Write {
         let single = |number| tensor(vec![number], [1, 1, 1], &Device::flex());

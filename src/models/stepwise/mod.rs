@@ -4,6 +4,7 @@
 pub mod cells;
 pub mod config;
 pub mod cues;
+pub mod diagram;
 pub mod explain;
 mod gpu;
 pub mod kernels;
@@ -11,9 +12,11 @@ pub mod module_kind;
 pub mod network;
 pub mod parity;
 pub mod reasoner;
+pub mod replay;
 pub mod runner;
 #[cfg(feature = "train")]
 pub mod training;
 pub mod vision;
 #[cfg(not(target_arch = "wasm32"))]
 mod work;
+mod worked;

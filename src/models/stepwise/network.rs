@@ -7,7 +7,8 @@ use reasonscope_gpu::runtime::Gpu;
 
 use super::cells::Cells;
 use super::config::Config;
-use super::cues::CueTables;
+use super::cues::{CueTables, Cues};
+use super::replay::StepReplay;
 use super::vision::Vision;
 use crate::explanation::Explanation;
 use crate::nn::forcing::Forced;
@@ -33,6 +34,9 @@ pub trait Network: Send + Sync {
 
     fn explain(&self, step: &Step, is_last: bool) -> Explanation;
 
+    /// What it holds after one step, in burn.
+    fn replay(&self, cells: &Cells, tokens: &[Token], step: usize) -> StepReplay;
+
     /// What its kernels should write on the way to those activations.
     fn expected(&self, cells: &Cells, tokens: &[Token]) -> Expected;
 
@@ -57,6 +61,16 @@ pub struct Inputs<'a> {
     pub shares: &'a [f32],
     pub forced: Option<&'a Forced>,
     pub cues: Option<&'a CueTables<'a>>,
+}
+
+impl Inputs<'_> {
+    pub fn to_cells(self) -> Cells {
+        Cells {
+            forced: self.forced.cloned(),
+            cues: self.cues.map(|tables| Cues::of_question(tables, self.shares.len())),
+            ..Cells::of_image(self.cells, self.shares)
+        }
+    }
 }
 
 /// What either backend hands back for one question.

@@ -1,5 +1,7 @@
 //! SNMN or MAC over the object encoder's grid, and its activations as a trace.
 
+use std::sync::Arc;
+
 use anyhow::{Result, ensure};
 use burn::module::Module;
 use reasonscope_core::boxes::count::BoxCount;
@@ -17,18 +19,20 @@ use {
 use super::config::{Config, Domain};
 use super::network::Network;
 use super::parity;
-use super::runner::{PreparedCells, Runner, StepOutput};
+use super::replay::{Replay, Replays};
+use super::runner::{PreparedCells, Runner, StepOutput, replay};
 use crate::answers::predict;
 use crate::architecture::Parts;
 use crate::encoder::Sample;
 use crate::encoders::objects::spread::{SpreadGrid, sources, spread};
 use crate::explanation::Explanation;
 use crate::image_state::ImageState;
+use crate::nn::capsules::model::Capsules;
 use crate::nn::forcing::Forced;
 use crate::nn::layers::Initializer;
 use crate::nn::selection::{boxes_of, snap};
 use crate::pending::Pending;
-use crate::reasoner::{Force, Interventions, Query, Reasoner};
+use crate::reasoner::{Force, Inspector, Interventions, Query, Reasoner, Run};
 use crate::warnings::about_sentence;
 
 pub struct StepwiseReasoner(Runner);
@@ -67,9 +71,7 @@ impl StepwiseReasoner {
         let (Self(runner), State { cells, regions }) = (self, image.data()?);
         let sentence = Sentence::parse(text)?;
         let tokens = sentence.tokens(runner.network.config().tokens);
-        let forced = changes.force.map(|Force { step, object }| {
-            Forced::new(step, sources(regions).into_iter().map(|peak| peak == regions[object].cell))
-        });
+        let forced = changes.force.map(|force| forced(force, regions));
         let changes = (&changes.capsules_off[..], forced.as_ref());
         let activations = runner.reason(cells, (&tokens, None), changes).await?;
 
@@ -98,7 +100,8 @@ impl Reasoner for StepwiseReasoner {
         Box::pin(async {
             let grid = self.grid(features)?;
             let stem = self.0.stem(&grid.features).await?;
-            let cells = PreparedCells { values: stem.cells, shares: grid.shares };
+            let cells =
+                PreparedCells { features: grid.features, values: stem.cells, shares: grid.shares };
             let mut image =
                 ImageState::new(features, State { cells, regions: features.regions.clone() });
             image.capsule_types = self.0.capsule_types();
@@ -118,6 +121,10 @@ impl Reasoner for StepwiseReasoner {
 
     fn explain(&self, trace: &Trace, step: usize) -> Explanation {
         self.0.explain(trace, step)
+    }
+
+    fn inspector(&self) -> Option<Arc<dyn Inspector>> {
+        Some(Arc::new(Replayer(Arc::clone(&self.0.network))))
     }
 
     fn check_shaders<'a>(&'a self, samples: &'a [Sample]) -> Pending<'a, Differences> {
@@ -145,6 +152,25 @@ impl Reasoner for StepwiseReasoner {
     fn probe(&self) -> Option<&dyn crate::probe::ReasonerProbe> {
         Some(self)
     }
+}
+
+struct Replayer(Arc<dyn Network>);
+
+impl Replays for Replayer {
+    fn replay<'a>(&self, run: &Run<'a>) -> Result<Replay<'a>> {
+        let (State { cells, regions }, places) = (run.image.data()?, 0..run.image.grid.cells());
+        let tokens = Sentence::parse(run.query.text)?.tokens(self.0.config().tokens);
+        let forced = run.changes.force.map(|force| forced(force, regions));
+        Ok(replay(&*self.0, (cells, places.collect()), (&tokens, None), (run, forced.as_ref())))
+    }
+
+    fn primary_capsules(&self, features: &[f32]) -> Option<(&Capsules, Vec<f32>)> {
+        self.0.vision().primary_capsules(features)
+    }
+}
+
+fn forced(Force { step, object }: Force, regions: &[Region]) -> Forced {
+    Forced::new(step, sources(regions).into_iter().map(|peak| peak == regions[object].cell))
 }
 
 /// A step that is meant to hand on one object shows whether it does.

@@ -1,5 +1,7 @@
 //! SNMN or MAC on either backend.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use burn::prelude::*;
 use reasonscope_core::input::vocabulary::Token;
@@ -8,19 +10,21 @@ use reasonscope_core::trace::{Step, Trace};
 use reasonscope_gpu::runtime::Gpu;
 use reasonscope_simd::capsules::{CAPSULE, ITERATIONS};
 
-use super::cells::Cells;
-use super::cues::{CueTables, Cues};
+use super::cues::CueTables;
 use super::gpu::GpuNetwork;
 use super::network::{Activations, Inputs, Network};
+use super::replay::Replay;
 use super::vision::StemOutput;
 use crate::explanation::Explanation;
 use crate::image_state::Routing;
 use crate::nn::forcing::Forced;
-use crate::nn::layers::tensor;
+use crate::nn::layers::{tensor, values};
 use crate::nn::selection::selection;
+use crate::nn::shaders::LSTM;
+use crate::reasoner::Run;
 
 pub struct Runner {
-    pub network: Box<dyn Network>,
+    pub network: Arc<dyn Network>,
     pub(super) shaders: Option<GpuNetwork>,
     /// Divides the answers' logits.
     pub temperature: f32,
@@ -28,6 +32,8 @@ pub struct Runner {
 
 /// What questions about one image start from.
 pub struct PreparedCells {
+    /// `[N, features]`: what the stem read.
+    pub features: Vec<f32>,
     /// `[N, D]`
     pub values: Vec<f32>,
     /// `[N]`: how much each cell counts for.
@@ -66,7 +72,7 @@ impl Runner {
         gpu: Option<&Gpu>,
     ) -> Result<Self> {
         let shaders = gpu.map(|gpu| GpuNetwork::new(gpu, &network)).transpose()?;
-        Ok(Self { network: Box::new(network), shaders, temperature })
+        Ok(Self { network: Arc::new(network), shaders, temperature })
     }
 
     /// From `[N, features]`.
@@ -109,12 +115,7 @@ impl Runner {
     }
 
     pub(super) fn reason_in_burn(&self, inputs: &Inputs, tokens: &[Token]) -> Activations {
-        let cells = Cells {
-            forced: inputs.forced.cloned(),
-            cues: inputs.cues.map(|tables| Cues::of_question(tables, inputs.shares.len())),
-            ..Cells::of_image(inputs.cells, inputs.shares)
-        };
-        self.network.activations(&cells, tokens)
+        self.network.activations(&inputs.to_cells(), tokens)
     }
 
     pub fn steps(&self, activations: &Activations, cells: &PreparedCells) -> Vec<StepOutput> {
@@ -157,6 +158,25 @@ impl Runner {
             constants: constants.unwrap_or_default(),
             ..self.network.explain(&trace.steps[index], is_last)
         }
+    }
+}
+
+/// What [`Runner::reason`] was given for a run, put through burn. `places` is as for [`Runner::routing`].
+pub fn replay<'a>(
+    network: &dyn Network,
+    (cells, places): (&'a PreparedCells, Vec<usize>),
+    (tokens, cues): (&[Token], Option<&CueTables>),
+    (run, forced): (&Run, Option<&Forced>),
+) -> Replay<'a> {
+    let kept = switched_off(&cells.values, run.image.capsule_types, &run.changes.capsules_off);
+    let inputs = Inputs { cells: &kept, shares: &cells.shares, forced, cues };
+    Replay {
+        features: &cells.features,
+        cells: &cells.values,
+        places,
+        word_states: values(network.question().read(&[tokens.into()]).states),
+        lstm_shader: &LSTM.own,
+        step: network.replay(&inputs.to_cells(), tokens, run.step),
     }
 }
 

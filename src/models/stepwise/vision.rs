@@ -8,7 +8,7 @@ use super::config::Config;
 use crate::nn::capsules::model::{Capsules, VOTE_DEVIATION};
 use crate::nn::convolution::Convolve;
 use crate::nn::dense::Dense;
-use crate::nn::layers::{Initializer, elu, values};
+use crate::nn::layers::{Initializer, elu, tensor, values};
 
 #[derive(Module, Debug)]
 pub struct Vision {
@@ -57,6 +57,13 @@ impl Vision {
     /// The same for one image, with a record of its routing.
     pub fn run(&self, grid: Tensor<3>) -> StemOutput {
         StemOutput::new(self.convolve(grid), self.capsules.as_ref())
+    }
+
+    /// The capsule layer, and the `[N, C × CAPSULE]` that it routes for one image's `[N, features]`.
+    pub fn primary_capsules(&self, features: &[f32]) -> Option<(&Capsules, Vec<f32>)> {
+        let (capsules, cells) = (self.capsules.as_ref()?, self.window.input.cells());
+        let grid = tensor(features.into(), [1, cells, features.len() / cells], &Device::flex());
+        Some((capsules, values(capsules.primary.apply(self.convolve(grid)))))
     }
 
     /// `[I, N, features]` -> `[I × N, width]`

@@ -1,15 +1,15 @@
-//! A lesson file: Markdown headings, a few `key: value` lines, and paragraphs. docs/teaching.md
-//! describes the format.
+//! A lesson file: Markdown, with a few `key: value` lines. docs/teaching.md describes the format.
 
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::lessons::fact::Fact;
+use crate::lessons::markdown::Markdown;
 use crate::lessons::phrase::{Claim, Phrase};
-use crate::state::layout::Focus;
+use crate::lessons::subject::{Region, Subject};
+use crate::state::layout::{Choice, Focus};
 use crate::state::link::Query;
 use crate::state::run_config::RunConfig;
 
-const FORMAT: &str = "1";
 /// What links call a lesson that was opened from the visitor's device.
 pub const OWN_LESSON: &str = "upload";
 
@@ -20,6 +20,8 @@ pub struct Lesson {
     pub pages: Vec<LessonPage>,
     /// Mistakes that do not keep it from opening, each with its line.
     pub mistakes: Vec<(usize, String)>,
+    /// Format 1 has no markup.
+    is_plain: bool,
 }
 
 #[derive(Clone, Default)]
@@ -27,7 +29,8 @@ pub struct LessonPage {
     pub heading: String,
     pub config: RunConfig,
     pub focus: Focus,
-    pub paragraphs: Vec<Phrase>,
+    pub subject: Option<Subject>,
+    pub text: Markdown,
     pub claims: Vec<Claim>,
     /// The line of the link that sets it up, and each figure's.
     link_line: usize,
@@ -59,10 +62,22 @@ impl LessonPage {
 
 impl Lesson {
     pub fn parse(text: &str) -> Result<Self> {
-        let (mut lesson, mut continues) = (Self::default(), false);
+        let mut lesson = Self::default();
         for (number, line) in (1..).zip(text.lines()) {
-            let taken = lesson.take(line.trim(), number, continues);
-            continues = taken.with_context(|| format!("line {number}"))?;
+            let is_text =
+                lesson.take(line.trim(), number).with_context(|| format!("line {number}"))?;
+            // Any other line ends a paragraph, and keeps the text's lines in step with the file's.
+            match lesson.pages.last_mut() {
+                Some(page) if is_text && lesson.is_plain => page.text.push_plain_line(line),
+                Some(page) => page.text.push_line(if is_text { line } else { "" }),
+                None => {}
+            }
+        }
+        for LessonPage { text, figures, .. } in &mut lesson.pages {
+            text.html(&mut |line, fact| {
+                figures.push((line, fact));
+                String::new()
+            })?;
         }
         if let Some(index) =
             text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER))
@@ -74,13 +89,16 @@ impl Lesson {
         Ok(lesson)
     }
 
-    /// Returns whether the line was part of a paragraph.
-    fn take(&mut self, line: &str, number: usize, continues: bool) -> Result<bool> {
+    /// Returns whether the line was part of a page's text.
+    fn take(&mut self, line: &str, number: usize) -> Result<bool> {
         let (key, value) = line.split_once(':').unwrap_or_default();
         let (key, value) = (key.trim_end().to_lowercase(), value.trim());
         match (key.as_str(), self.pages.last_mut()) {
             _ if line.is_empty() => {}
-            (_, before) if line.starts_with("##") => {
+            (_, before)
+                if line.starts_with("##")
+                    && (self.is_plain || before.is_none() || !line.starts_with("###")) =>
+            {
                 // A page without a link goes on where the page before left off.
                 let (config, focus, link_line) =
                     before.map(|p| (p.config.clone(), p.focus, p.link_line)).unwrap_or_default();
@@ -90,12 +108,14 @@ impl Lesson {
                     config,
                     focus,
                     link_line,
+                    text: Markdown::starting_at(number),
                     ..Default::default()
                 });
             }
             (_, None) if line.starts_with('#') => self.title = line[1..].trim().to_owned(),
             ("format", None) => {
-                ensure!(value == FORMAT, "this version reads lessons of format {FORMAT}")
+                ensure!(matches!(value, "1" | "2"), "this version reads lessons of format 1 or 2");
+                self.is_plain = value == "1";
             }
             ("link" | "claim", None) => bail!("a {key} must come after a page’s “## ” heading"),
             (_, None) => self.summary += &format!("{line} "),
@@ -115,15 +135,15 @@ impl Lesson {
                     .extend(claim.sides.iter().flat_map(Phrase::figures).map(|it| (number, it)));
                 page.claims.push(claim);
             }
-            (_, Some(page)) => {
-                let phrase = Phrase::parse(&format!("{}{line}", if continues { " " } else { "" }))?;
-                page.figures.extend(phrase.figures().map(|fact| (number, fact)));
-                match page.paragraphs.last_mut().filter(|_| continues) {
-                    Some(paragraph) => paragraph.0.extend(phrase.0),
-                    None => page.paragraphs.push(phrase),
-                }
-                return Ok(true);
+            ("focus", Some(page)) if let Some(subject) = Subject::parse(value) => {
+                page.subject = Some(subject)
             }
+            // Several words after it are a sentence.
+            ("focus", Some(_)) if !self.is_plain && !value.contains(' ') => {
+                let names = Vec::from_iter(Region::all().map(Region::name)).join(", ");
+                self.mistakes.push((number, format!("the focus can be one of {names}")));
+            }
+            (_, Some(_)) => return Ok(true),
         }
         Ok(false)
     }
@@ -151,15 +171,34 @@ mod tests {
             LESSON.replace('\n', " \r\n").replace("link:", "  Link :").replace("## ", "##");
         for text in [LESSON, &untidy] {
             let Lesson { title, pages, .. } = Lesson::parse(text).unwrap();
-            let filled = pages[0].paragraphs.iter().map(|text| text.filled(&figure).unwrap());
+            let written = pages[0].text.html(&mut |_, fact| figure(fact).unwrap()).unwrap();
             assert_eq!(title, "Counting");
-            assert_eq!(Vec::from_iter(filled), ["It says Answer 0 None.", "Note: <b>"]);
+            assert_eq!(
+                written,
+                "<p>It says <output aria-live=\"off\">Answer 0 None</output>.</p>\n<p>Note: &lt;b&gt;</p>\n"
+            );
             assert_eq!(
                 (&pages[1].config.question[..], pages[1].focus.step),
                 ("How many cubes?", Some(1))
             );
             assert!(pages.iter().all(|page| page.claims[0].holds(&figure)));
         }
+    }
+
+    #[test]
+    fn format_1_is_shown_as_typed_and_format_2_has_markdown() {
+        let read = |format: &str| {
+            let text =
+                format!("{format}\n# T\n## P\nfocus: Numbers 2\n- *a* $x$\n\nFocus: on the cube");
+            let page = &Lesson::parse(&text).unwrap().pages[0];
+            assert_eq!(page.subject, Some(Subject { region: Region::Numbers, stage: Some(1) }));
+            page.text.html(&mut |_, _| String::new()).unwrap()
+        };
+        assert_eq!(read("format: 1"), "<p>- *a* $x$</p>\n<p>Focus: on the cube</p>\n");
+        assert!(read("format: 2").starts_with("<ul>\n<li><em>a</em> <span class=\"formula\">"));
+        assert_eq!(read(""), read("format: 2"));
+        let Lesson { mistakes, .. } = Lesson::parse("# T\n## P\nfocus: tree").unwrap();
+        assert!(matches!(&mistakes[..], [(3, it)] if it.contains("steps")), "{mistakes:?}");
     }
 
     #[test]
@@ -212,7 +251,7 @@ mod tests {
     #[test]
     fn a_mistake_is_named_with_its_line() {
         for (right, wrong, cause) in [
-            ("format: 1", "format: 2", "line 1: this version reads lessons of format 1"),
+            ("format: 1", "format: 3", "line 1: this version reads lessons of format 1 or 2"),
             ("scene=2", "scene=99", "line 6: the link cannot be opened"),
             (" > 90", " about 90", "line 7: a claim needs"),
             ("{answer}", "{anser}", "line 10: {anser} is not a figure"),

@@ -2,4 +2,6 @@
 
 pub mod fact;
 pub mod format;
+pub mod markdown;
 pub mod phrase;
+pub mod subject;

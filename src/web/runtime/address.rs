@@ -7,12 +7,17 @@ use leptos::ev;
 use leptos::prelude::*;
 
 use crate::runtime::page::{FileTask, Page, Request};
+use crate::runtime::steps::play_on_arrival;
 use crate::state::layout::{BoxMethod, Focus, Mode};
 use crate::state::link::{Link, Query};
 
 /// Opens the address now and after every Back or Forward, and keeps it current.
 pub fn follow(page: Page) {
     open(page);
+    // A link with a question was made from a view, which it must bring back as it was.
+    if !Query::new(&window().location().search().unwrap_or_default()).has_question() {
+        play_on_arrival(page);
+    }
     window_event_listener(ev::popstate, move |_| open(page));
     // Browsers limit how often an address may change, so a slider records it only when let go.
     let focus = Memo::new(move |_| Focus { box_method: BoxMethod::default(), ..page.focus.get() });
@@ -20,8 +25,20 @@ pub fn follow(page: Page) {
         focus.with(|_| ());
         page.display.track();
         page.lesson.track();
+        page.playing.track();
         record(page);
     });
+}
+
+/// Follows a link to this page, such as `?scene=2`, with no new load.
+pub fn go_to(page: Page, query: &str) {
+    match Query::new(query).link(None) {
+        Ok(Link { lesson: Some(bookmark), .. }) => {
+            page.enqueue(FileTask::Lesson { bookmark, applies_page: true })
+        }
+        Ok(Link { config, focus, .. }) => page.open(config, focus),
+        Err(error) => page.show_error(&error.context("this link cannot be opened")),
+    }
 }
 
 fn open(page: Page) {
@@ -65,9 +82,11 @@ pub fn whole(link: &Link) -> String {
     format!("{}?{}", address.split(['?', '#']).next().unwrap_or_default(), link.query())
 }
 
-/// Does nothing while the page is busy, since the session records each result as it shows it.
+/// Does nothing while the page is busy, since the session records each result as it shows it, nor while
+/// the steps play.
 pub fn record(page: Page) {
-    let Some(link) = untrack(|| (!page.is_busy()).then(|| link(page))) else { return };
+    let is_at_rest = || !page.is_busy() && !page.playing.get();
+    let Some(link) = untrack(|| is_at_rest().then(|| link(page))) else { return };
     let (mut history_state, address) = (page.history_state.write_value(), whole(&link));
     let state = history_state.key_for(&link.config.source);
     let entry = (link.config, link.lesson);

@@ -1,6 +1,7 @@
 //! The result as files to take away.
 
 use anyhow::{Result, anyhow};
+use base64::prelude::{BASE64_STANDARD, Engine as _};
 use leptos::prelude::*;
 use reasonscope_core::figure::{self, PNG_SCALE, Strip};
 use wasm_bindgen::{JsCast, JsValue};
@@ -17,42 +18,68 @@ const TIME_TO_SAVE: std::time::Duration = std::time::Duration::from_secs(60);
 const TIME_TO_DECODE: std::time::Duration = std::time::Duration::from_millis(300);
 
 #[derive(Clone, Copy)]
-pub enum Format {
-    Png,
-    Svg,
+pub enum Export {
+    Steps(Format),
+    /// At this step.
+    Diagram(Format, usize),
     /// The trace of the reply at this place.
     Json(usize),
 }
 
-pub async fn export(outcome: &Outcome, method: BoxMethod, format: Format) -> Result<()> {
-    let traces = Vec::from_iter(outcome.replies.iter().map(|reply| reply.trace_with(method)));
-    let svg = || {
-        let strips =
-            outcome.replies.iter().zip(&traces).enumerate().map(|(place, (reply, trace))| Strip {
-                title: reply.title,
-                trace,
-                size: reply.image.stored.size(),
-                png: &reply.image.stored.png,
-                thresholding: method.thresholding(reply.model),
-                truth: reply.truth.boxes.as_deref(),
-                notes: notes(outcome, place),
-            });
-        figure::svg(&outcome.config.question, &Vec::from_iter(strips))
+#[derive(Clone, Copy)]
+pub enum Format {
+    Png,
+    Svg,
+}
+
+pub async fn export(outcome: &Outcome, method: BoxMethod, what: Export) -> Result<()> {
+    let (name, svg, format) = match what {
+        Export::Steps(format) => ("steps", steps(outcome, method), format),
+        Export::Diagram(format, step) => ("diagram", diagram(outcome, method, step), format),
+        Export::Json(place) => {
+            let trace = serde_json::to_vec(&outcome.replies[place].trace_with(method))?;
+            download("trace.json", &trace, "application/json");
+            return Ok(());
+        }
     };
     match format {
-        Format::Json(place) => {
-            download("trace.json", &serde_json::to_vec(&traces[place])?, "application/json")
-        }
-        Format::Svg => download("steps.svg", svg().as_bytes(), SVG),
+        Format::Svg => download(&format!("{name}.svg"), svg.as_bytes(), SVG),
         Format::Png => {
-            let url = png_url(&svg()).await;
-            save_as(
-                "steps.png",
-                &url.map_err(|_| anyhow!("this browser cannot draw the PNG; save the SVG"))?,
-            );
+            let url = png_url(&svg).await;
+            let url = url.map_err(|_| anyhow!("this browser cannot draw the PNG; save the SVG"))?;
+            save_as(&format!("{name}.png"), &url);
         }
     }
     Ok(())
+}
+
+fn steps(outcome: &Outcome, method: BoxMethod) -> String {
+    let traces = Vec::from_iter(outcome.replies.iter().map(|reply| reply.trace_with(method)));
+    let strips =
+        outcome.replies.iter().zip(&traces).enumerate().map(|(place, (reply, trace))| Strip {
+            title: reply.title,
+            trace,
+            size: reply.image.stored.size(),
+            png: &reply.image.stored.png,
+            thresholding: method.thresholding(reply.model),
+            truth: reply.truth.boxes.as_deref(),
+            notes: notes(outcome, place),
+        });
+    figure::svg(&outcome.config.question, &Vec::from_iter(strips))
+}
+
+fn diagram(outcome: &Outcome, method: BoxMethod, step: usize) -> String {
+    let parts =
+        Vec::from_iter(outcome.replies.iter().zip(["first", "second"]).map(|(reply, id)| {
+            let url = format!(
+                "data:image/png;base64,{}",
+                BASE64_STANDARD.encode(&reply.image.stored.png)
+            );
+            (reply, id, url, reply.blocks(step))
+        }));
+    let drawings =
+        parts.iter().map(|(reply, id, url, blocks)| reply.drawing([id, url], blocks, step, method));
+    crate::diagram::svg::file(&outcome.config.question, &Vec::from_iter(drawings))
 }
 
 fn notes(outcome: &Outcome, place: usize) -> Vec<String> {

@@ -1,8 +1,12 @@
-//! Moves the keyboard's focus to elements that are about to be drawn.
+//! Moves the keyboard's focus, and the window, to elements that are about to be drawn.
 
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement};
+
+/// In pixels, between a lesson's subject and the window's edge.
+const GAP: f64 = 8.0;
+const SMALLEST_ZOOM: f64 = 0.6;
 
 /// Acts on an element once the page has been redrawn.
 pub fn once_drawn(id: String, act: impl FnOnce(Element) + 'static) {
@@ -14,6 +18,31 @@ pub fn once_drawn(id: String, act: impl FnOnce(Element) + 'static) {
 pub fn scroll_to(id: &str) {
     once_drawn(id.to_owned(), |it| {
         window().scroll_by_with_x_and_y(0.0, it.get_bounding_client_rect().top())
+    });
+}
+
+/// Shrinks a lesson's subject if it is higher than the window, and scrolls until all of it shows.
+pub fn bring_subject_into_view() {
+    once_drawn("top".to_owned(), |_| {
+        let Ok(Some(subject)) = document().query_selector(".subject") else { return };
+        let lesson = document().query_selector(".lesson").ok().flatten();
+        let room = window().inner_height().ok().and_then(|it| it.as_f64()).unwrap_or_default();
+        // On a narrow screen, the lesson stands over the top of it.
+        let cover = lesson.map(|it| it.get_bounding_client_rect());
+        let cover = cover.filter(|it| it.right() > subject.get_bounding_client_rect().left());
+        let (top, mut zoom) = (cover.map_or(0.0, |it| it.height()) + GAP, 1.0);
+        subject.remove_attribute("style").ok();
+        while zoom > SMALLEST_ZOOM && subject.get_bounding_client_rect().height() > room - top - GAP
+        {
+            zoom -= 0.05;
+            subject.set_attribute("style", &format!("--zoom: {zoom:.2}")).ok();
+        }
+        window().scroll_to_with_x_and_y(0.0, 0.0);
+        let place = subject.get_bounding_client_rect();
+        if place.bottom() > room {
+            let spare = (room - top - place.height()).max(GAP);
+            window().scroll_by_with_x_and_y(0.0, place.top() - top - (spare - GAP) / 2.0);
+        }
     });
 }
 

@@ -7,11 +7,14 @@ use reasonscope_core::boxes::score::BoxScore;
 use reasonscope_core::boxes::threshold::Heat;
 use reasonscope_core::figure::Overlay;
 use reasonscope_core::input::sentence::Task;
+use reasonscope_core::math::largest;
 use reasonscope_core::trace::{Step, Trace};
+use reasonscope_data::clevr::parsed_query::ParsedQuery;
 use reasonscope_data::clevr::program::Program;
 use reasonscope_data::clevr::truth::Truth;
 use reasonscope_engine::{EncodedImage, Engine};
 use reasonscope_models::explanation::Explanation;
+use reasonscope_models::reasoner::{Inspector, Interventions};
 use reasonscope_models::weights::CapsuleProfile;
 
 use crate::runtime::image_cache::ModelInput;
@@ -61,13 +64,21 @@ pub struct AllReplies {
     pub replies: Vec<Result<Arc<Reply>, String>>,
 }
 
+/// What a model was given, besides the image.
+pub struct Asked {
+    pub text: String,
+    pub parsed: Option<ParsedQuery>,
+    pub changes: Interventions,
+}
+
 pub struct Reply {
     pub model: Model,
     pub title: &'static str,
     pub image: Image,
     pub encoded: EncodedImage,
     pub trace: Trace,
-    pub program: Option<Program>,
+    pub asked: Asked,
+    pub inspector: Option<Arc<dyn Inspector>>,
     pub truth: GroundTruth,
     /// If its answer is wrong: an object that it could not have seen.
     pub hidden_object: Option<String>,
@@ -84,7 +95,7 @@ impl Reply {
         engine: &Engine,
         ModelInput { image, encoded }: ModelInput,
         trace: Trace,
-        program: Option<Program>,
+        asked: Asked,
     ) -> Self {
         let steps = 0..trace.working_steps().len();
         Self {
@@ -98,7 +109,8 @@ impl Reply {
             image,
             encoded,
             trace,
-            program,
+            asked,
+            inspector: engine.reasoner().inspector(),
         }
     }
 
@@ -107,6 +119,27 @@ impl Reply {
         self.hidden_object =
             (self.is_right() == Some(false)).then(|| source.hidden_object()).flatten();
         self
+    }
+
+    pub fn program(&self) -> Option<&Program> {
+        self.asked.parsed.as_ref().map(|parsed| &parsed.program)
+    }
+
+    /// Its confidence then means nothing, so the page does not show it.
+    pub fn is_a_guess(&self) -> bool {
+        self.trace.warnings.iter().any(|warning| warning.kind.starts_with("unfamiliar-"))
+    }
+
+    /// The step's module, with its argument or else the word that it reads most.
+    pub fn step_in_words(&self, index: usize) -> String {
+        let step = self.step(index);
+        let word = &self.trace.words[largest(&step.word_attention).0];
+        match &step.argument[..] {
+            "" if step.reads_words && self.program().is_none() => {
+                format!("{} “{word}”", step.short_name())
+            }
+            argument => format!("{} {argument}", step.short_name()),
+        }
     }
 
     pub fn true_answer(&self) -> Option<&str> {
@@ -128,7 +161,7 @@ impl Reply {
 
     /// A program's other steps read an answer off objects, and select none.
     pub fn forceable_steps(&self) -> Vec<usize> {
-        let nodes = self.program.as_ref().map(Program::nodes).unwrap_or_default();
+        let nodes = self.program().map(Program::nodes).unwrap_or_default();
         let selects = |step: &usize| nodes.get(*step).is_none_or(|node| !node.function.answers());
         (0..=self.last_step()).filter(selects).collect()
     }
@@ -164,9 +197,15 @@ impl Reply {
 
     /// An `<svg>` to lay over the image. `id` must be unique in the page.
     pub fn overlay(&self, id: &str, index: usize, method: BoxMethod) -> String {
-        let size @ [width, height] = self.encoded.state.framing.size;
+        let ([width, height], marks) =
+            (self.encoded.state.framing.size, self.marks(id, index, method));
+        format!(r#"<svg viewBox="0 0 {width} {height}" aria-hidden="true">{marks}</svg>"#)
+    }
+
+    /// What is inside that `<svg>`.
+    pub fn marks(&self, id: &str, index: usize, method: BoxMethod) -> String {
         let overlay = Overlay {
-            size,
+            size: self.encoded.state.framing.size,
             frame: self.trace.frame,
             step: self.step(index),
             thresholding: method.thresholding(self.model),
@@ -175,10 +214,7 @@ impl Reply {
             // On an earlier step, the answer's true boxes would look like a miss.
             truth: self.true_boxes(index).filter(|_| index >= self.last_step()).unwrap_or_default(),
         };
-        format!(
-            r#"<svg viewBox="0 0 {width} {height}" aria-hidden="true">{}</svg>"#,
-            overlay.svg(id)
-        )
+        overlay.svg(id)
     }
 
     /// As `ask --json` would print it, with these boxes.

@@ -11,12 +11,13 @@ use reasonscope_engine::Differences;
 use web_sys::File;
 
 use crate::lessons::format::{Lesson, LessonPage};
+use crate::lessons::subject::{Region, Subject};
 use crate::runtime::encoder_status::EncoderStatus;
 use crate::runtime::history::HistoryState;
 use crate::runtime::images::Image;
 use crate::runtime::keyboard_focus::keep_keyboard_focus;
 use crate::runtime::outcome::{AllReplies, Outcome};
-use crate::state::experiment::{Experiment, Force};
+use crate::state::experiment::Experiment;
 use crate::state::image_source::{ImageSource, Upload};
 use crate::state::layout::{BoxMethod, DisplayOptions, Focus, Mode, Part, Tool};
 use crate::state::link::Bookmark;
@@ -24,7 +25,7 @@ use crate::state::models::{Model, referring_model};
 use crate::state::run_config::{ModelSelection, RunConfig};
 use crate::state::text::as_sentence;
 
-/// For the session. Each ends with an answer to the configuration as it then stands.
+/// For the session. Each but the last ends with an answer to the configuration as it then stands.
 pub enum Request {
     Answer,
     /// Gives up whatever is being fetched.
@@ -33,6 +34,7 @@ pub enum Request {
     /// On the backend that the display options name.
     Restart,
     CheckShaders,
+    RunFigures,
 }
 
 /// For the file queue.
@@ -69,7 +71,8 @@ pub enum BackendStatus {
     },
 }
 
-type LessonRun = (RunConfig, Result<Arc<Outcome>, String>);
+/// A run that is not the one on show, or the reason that it failed.
+type SideRun = Result<Arc<Outcome>, String>;
 
 #[derive(Clone, Copy)]
 pub struct Page {
@@ -99,7 +102,9 @@ pub struct Page {
     /// What Cancel goes back to.
     pub last_answered: RwSignal<Option<RunConfig>>,
     /// A lesson page's configuration, and its result or the reason that it has none.
-    pub lesson_run: RwSignal<Option<LessonRun>>,
+    pub lesson_run: RwSignal<Option<(RunConfig, SideRun)>>,
+    /// The article's figures that have been asked for.
+    pub figures: RwSignal<Vec<(RunConfig, Option<SideRun>)>>,
     /// The models that a sample photo's took over from.
     before_photo: StoredValue<Option<ModelSelection>>,
     /// The image for which the visitor has said "Not now" to the photo model.
@@ -137,6 +142,7 @@ impl Page {
             outcome: RwSignal::default(),
             last_answered: RwSignal::default(),
             lesson_run: RwSignal::default(),
+            figures: RwSignal::default(),
             before_photo: StoredValue::default(),
             declined: RwSignal::default(),
             box_changes: RwSignal::default(),
@@ -156,7 +162,15 @@ impl Page {
             self.state.set(RunState::Loading);
             self.encoder.is_needed.set(false);
         }
-        self.playing.set(false);
+        // A step that was only being passed through is not kept.
+        if self.playing.get_untracked() {
+            self.playing.set(false);
+            self.focus.update(|focus| focus.step = None);
+        }
+        self.send(request);
+    }
+
+    fn send(self, request: Request) {
         // The session outlives the page, so this cannot fail.
         self.requests.with_value(|requests| drop(requests.unbounded_send(request)));
     }
@@ -175,11 +189,7 @@ impl Page {
                 && shown.config.selection.model == config.selection.model
         };
         let kept = self.outcome.get_untracked().as_ref().filter(still_holds).map(|shown| {
-            let config = RunConfig {
-                selection: ModelSelection::only(config.selection.model),
-                experiment: Experiment::default(),
-                ..config.clone()
-            };
+            let config = config.with_only(config.selection.model);
             Arc::new(Outcome { config, replies: shown.replies[..1].into() })
         });
         if self.outcome.read_untracked().as_ref().is_some_and(|shown| shown.config != config) {
@@ -254,18 +264,6 @@ impl Page {
             self.draft.set(config.question.clone());
         }
         self.change(|now| *now = config);
-    }
-
-    /// The step on show, or the last one before it that selects objects.
-    pub fn step_to_force(self) -> usize {
-        let steps = self.outcome.get().map(|it| it.latest_run().forceable_steps());
-        steps.into_iter().flatten().rfind(|&step| step <= self.step()).unwrap_or(0)
-    }
-
-    /// Forces that step onto the object nearest to `pixel`. None lets it go again.
-    pub fn force_onto(self, pixel: Option<[u32; 2]>) {
-        let step = self.step_to_force();
-        self.experiment(|experiment| experiment.force = pixel.map(|pixel| Force { step, pixel }));
     }
 
     /// Shows that page of the open lesson, if there is one.
@@ -372,29 +370,23 @@ impl Page {
         !is_declined && self.outcome_for_image().is_some_and(|outcome| outcome.suits_photo_model())
     }
 
-    pub fn last_step(self) -> usize {
-        let last =
-            |outcome: Arc<Outcome>| outcome.replies.iter().map(|reply| reply.last_step()).max();
-        self.outcome.get().and_then(last).unwrap_or(0)
+    /// What the lesson's page directs the eye to, until the visitor changes the image, question or model.
+    pub fn subject(self) -> Option<Subject> {
+        let (bookmark, lesson) = self.lesson.get()?;
+        let LessonPage { config, subject, .. } = &lesson.pages[bookmark.page];
+        subject.filter(|_| *self.config.read() == *config)
     }
 
-    /// The step on show, from 0.
-    pub fn step(self) -> usize {
-        self.focus.get().step.unwrap_or(usize::MAX).min(self.last_step())
+    pub fn is_subject(self, region: Region) -> bool {
+        self.subject().is_some_and(|subject| subject.region == region)
     }
 
-    pub fn show_step(self, step: usize) {
-        let step = (step < self.last_step()).then_some(step);
-        self.focus.update(|focus| focus.step = step);
-    }
-
-    /// Shows a step by hand, which stops playback.
-    pub fn go_to_step(self, step: usize) {
-        self.playing.set(false);
-        self.show_step(step);
-    }
-
-    pub fn move_by(self, steps: isize) {
-        self.go_to_step(self.step().saturating_add_signed(steps));
+    /// Has the session run one of the article's figures, once it is idle.
+    pub fn run_figure(self, config: RunConfig) {
+        self.figures.update(|figures| {
+            figures.retain(|(other, _)| *other != config);
+            figures.push((config, None));
+        });
+        self.send(Request::RunFigures);
     }
 }

@@ -10,7 +10,7 @@ use reasonscope_models::reasoner::{self, Interventions, Query};
 
 use crate::runtime::image_cache::ModelInput;
 use crate::runtime::loaded_models::LoadedModels;
-use crate::runtime::outcome::Reply;
+use crate::runtime::outcome::{Asked, Reply};
 use crate::state::experiment::{Edit, Experiment, Misfit, edited};
 use crate::state::gallery::suggested_query;
 use crate::state::models::Model;
@@ -34,7 +34,8 @@ pub async fn plain(
         let query = Query::new(text, task, parsed.as_ref());
         engine.run(&input.encoded, query, &Interventions::default()).await?
     };
-    let program = parsed.as_ref().map(|parsed| parsed.program.clone());
+    let asked =
+        Asked { text: text.clone(), parsed: parsed.clone(), changes: Interventions::default() };
     let parsed = match parsed {
         None if task == Task::Answer && !model.capabilities.reads_photos => {
             parse_for_truth(config, loaded).await
@@ -42,7 +43,7 @@ pub async fn plain(
         parsed => parsed,
     };
     let truth = config.source.truth(parsed.as_ref());
-    Ok(Reply::new(model, engine, input, trace, program).judged_by(truth, &config.source))
+    Ok(Reply::new(model, engine, input, trace, asked).judged_by(truth, &config.source))
 }
 
 /// Runs the network again with the experiment's changes. `input` is of the covered image, if there
@@ -70,8 +71,8 @@ pub async fn experimental(
     if let Some(force) = experiment.force.filter(|force| force.step >= trace.steps.len()) {
         return Err(anyhow!("there is no step {} to force", force.step + 1).context(Misfit::Force));
     }
-    let program = parsed.as_ref().map(|parsed| parsed.program.clone());
-    let mut reply = Reply::new(model, engine, input, trace, program);
+    let asked = Asked { text, parsed: parsed.clone(), changes };
+    let mut reply = Reply::new(model, engine, input, trace, asked);
     reply.title = if experiment.only_edits() { "The edited program" } else { "The experiment" };
     let truth = match edits.is_empty() {
         true => original.truth.clone(),

@@ -18,10 +18,10 @@ use crate::runtime::outcome::{AllReplies, Outcome};
 use crate::runtime::page::{Page, Request, RunState};
 use crate::runtime::runner::Runner;
 use crate::runtime::{address, replies};
-use crate::state::experiment::{Experiment, Misfit};
+use crate::state::experiment::Misfit;
 use crate::state::layout::Panel;
 use crate::state::models::clevr_models;
-use crate::state::run_config::{ModelSelection, RunConfig};
+use crate::state::run_config::RunConfig;
 use crate::state::text::as_sentence;
 
 /// For so long the last result stays, dimmed, so that a quick answer does not make the page flicker.
@@ -39,8 +39,13 @@ pub async fn run(page: Page, requests: UnboundedReceiver<Request>) {
             let request = session.unread.pop_front().expect("a request has disturbed it");
             session.take(request).await.unwrap_or_else(|error| page.show_error(&error));
         }
-        if page.is_settled() {
+        if page.is_settled() && untrack(|| page.is_busy()) {
             session.answer_the_page().await;
+        }
+        if !untrack(|| page.is_busy()) {
+            session.run_lesson_page().await;
+            while session.is_undisturbed() && session.ask_next_model().await {}
+            while session.is_undisturbed() && session.run_next_figure().await {}
         }
     }
 }
@@ -63,7 +68,7 @@ impl Session {
         let config = self.page.config.get_untracked();
         let model = config.selection.model;
         match request {
-            Request::Answer => {}
+            Request::Answer | Request::RunFigures => {}
             Request::Cancel => self.runner.loaded.forget_downloads(),
             Request::Restart => self.runner.restart(None),
             Request::FindContrast => {
@@ -111,8 +116,6 @@ impl Session {
         yield_now().await;
         if let Some(outcome) = outcome.filter(|_| self.is_undisturbed()) {
             self.publish(outcome);
-            self.run_lesson_page().await;
-            while self.is_undisturbed() && self.ask_next_model(&config).await {}
         }
     }
 
@@ -165,9 +168,22 @@ impl Session {
         }
     }
 
+    /// False if none of the article's figures is waiting.
+    async fn run_next_figure(&mut self) -> bool {
+        let figures = self.page.figures;
+        let waiting = figures.get_untracked().into_iter().find(|(_, run)| run.is_none());
+        let Some((config, _)) = waiting else { return false };
+        let Some(run) = self.answer(&config, true).await else { return false };
+        yield_now().await;
+        if let Some(figure) = figures.write().iter_mut().find(|figure| figure.0 == config) {
+            figure.1 = Some(run.map(Arc::new).map_err(|error| as_sentence(&error)));
+        }
+        true
+    }
+
     /// Asks the next model of the "All models" row. False if the row is closed or full.
-    async fn ask_next_model(&mut self, config: &RunConfig) -> bool {
-        let all = self.page.all_replies;
+    async fn ask_next_model(&mut self) -> bool {
+        let (all, config) = (self.page.all_replies, &self.page.config.get_untracked());
         if self.page.focus.get_untracked().panel != Panel::Models {
             return false;
         }
@@ -177,9 +193,7 @@ impl Session {
         let Some(model) = clevr_models().nth(all.with_untracked(|all| all.replies.len())) else {
             return false;
         };
-        let selection = ModelSelection::only(model);
-        let own = RunConfig { selection, experiment: Experiment::default(), ..config.clone() };
-        let Some(outcome) = self.answer(&own, true).await else { return false };
+        let Some(outcome) = self.answer(&config.with_only(model), true).await else { return false };
         yield_now().await;
         let reply = outcome.map(|outcome| Arc::clone(&outcome.replies[0]));
         all.write().replies.push(reply.map_err(|error| as_sentence(&error)));

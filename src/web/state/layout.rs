@@ -1,6 +1,7 @@
 //! Choices about how a result is shown. None of them changes it.
 
 use reasonscope_core::boxes::threshold::Thresholding;
+use reasonscope_models::inspection::worked::Picks;
 use strum::{EnumMessage, IntoStaticStr, VariantArray};
 
 use crate::state::models::Model;
@@ -48,6 +49,9 @@ pub enum Panel {
     #[default]
     #[strum(serialize = "none")]
     Closed,
+    /// It is always there, and this gives it the page's width.
+    #[strum(message = "Larger diagram")]
+    Diagram,
     #[strum(message = "All models")]
     Models,
     #[strum(message = "Inside the capsules")]
@@ -91,6 +95,8 @@ pub enum Part {
     Detail,
     #[strum(message = "Step strip")]
     Steps,
+    #[strum(message = "The network’s diagram")]
+    Diagram,
     #[strum(message = "All models, capsules and code")]
     Depth,
 }
@@ -119,7 +125,13 @@ pub struct Focus {
     pub box_method: BoxMethod,
     pub tool: Tool,
     pub panel: Panel,
+    /// The diagram's block that is open, and the choices in its worked example.
+    pub block: BlockId,
+    pub picks: Picks,
 }
+
+/// Empty for none.
+pub type BlockId = arrayvec::ArrayString<16>;
 
 /// Options for the room and the device. A lesson leaves this alone.
 #[derive(Clone, Debug, Default, PartialEq)]

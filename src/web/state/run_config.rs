@@ -91,6 +91,12 @@ impl RunConfig {
         self.selection.beside(self.selection.versus.filter(|_| self.experiment.is_empty()))
     }
 
+    /// The same question, put to one model with no experiment.
+    pub fn with_only(&self, model: Model) -> Self {
+        let (selection, experiment) = (ModelSelection::only(model), Experiment::default());
+        Self { selection, experiment, ..self.clone() }
+    }
+
     pub fn has_two_runs(&self) -> bool {
         self.selection.versus.is_some() || !self.experiment.is_empty()
     }

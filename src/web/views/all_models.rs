@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use crate::runtime::outcome::Reply;
 use crate::runtime::page::{Page, Request};
 use crate::state::models::{Model, clevr_models};
-use crate::views::answer::{against_truth, is_a_guess};
+use crate::views::answer::against_truth;
 use crate::views::widgets::percent;
 
 #[component]
@@ -33,7 +33,7 @@ fn summary(page: Page, reply: &Reply) -> impl IntoView + use<> {
     let overlay =
         reply.overlay(&format!("survey-{}", reply.model.name()), reply.last_step(), method);
     let sureness = match &trace.warnings[..] {
-        _ if is_a_guess(reply) => "a guess".to_owned(),
+        _ if reply.is_a_guess() => "a guess".to_owned(),
         [] => percent(trace.confidence),
         _ => format!("{}, with a warning", percent(trace.confidence)),
     };

@@ -14,7 +14,7 @@ use crate::state::models::referring_model;
 use crate::state::text::listed;
 use crate::views::widgets::percent;
 
-const ANSWERS_LISTED: usize = 4;
+const ANSWERS_LISTED: usize = 3;
 
 #[component]
 pub fn AnswerCard(page: Page) -> impl IntoView {
@@ -123,7 +123,7 @@ fn prediction(page: Page, place: usize) -> impl IntoView {
     let heading = move || match (reply(), page.is_busy()) {
         (None, true) => "Loading the network…".to_owned(),
         (None, false) => "No answer yet".to_owned(),
-        (Some(reply), _) if is_a_guess(&reply) => format!("{} can only guess", reply.title),
+        (Some(reply), _) if reply.is_a_guess() => format!("{} can only guess", reply.title),
         (Some(reply), _) if reply.trace.task == Task::Refer => format!("{} finds", reply.title),
         (Some(reply), _) => format!("{} answers", reply.title),
     };
@@ -138,12 +138,12 @@ fn prediction(page: Page, place: usize) -> impl IntoView {
             |place: usize| Some(outcome.replies.get(place)?.truth.executed.as_ref()?.0.clone());
         let reading = of(place).filter(|_| of(place) != of(place + 1))?;
         Some(
-            view! { <details class="reading"><summary>"How the question was read, for the truth"</summary><code data-testid="reading">{reading}</code></details> },
+            view! { <details class="reading"><summary>"How the true answer was found"</summary><code data-testid="reading">{reading}</code></details> },
         )
     };
 
     view! {
-        <div class:guess=move || reply().is_some_and(|reply| is_a_guess(&reply))>
+        <div class:guess=move || reply().is_some_and(|reply| reply.is_a_guess())>
             <h2>{heading}</h2>
             <p class="verdict" data-testid=["answer", "other-answer"][place] data-question=answered_question>
                 {move || reply().map(|reply| reply.trace.answer.clone())}
@@ -156,11 +156,6 @@ fn prediction(page: Page, place: usize) -> impl IntoView {
         {move || warnings(page, Some(place))}
         {reading}
     }
-}
-
-/// Its confidence then means nothing, so the page does not show it.
-pub fn is_a_guess(reply: &Reply) -> bool {
-    reply.trace.warnings.iter().any(|warning| warning.kind.starts_with("unfamiliar-"))
 }
 
 fn likeliest(reply: &Reply) -> impl IntoView + use<> {

@@ -3,11 +3,14 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use crate::lessons::subject::Region;
+use crate::runtime::keyboard_focus::scroll_to;
 use crate::runtime::page::{Page, RunState};
 use crate::runtime::{address, file_queue, session};
 use crate::state::layout::{Choice, Panel, Part};
 use crate::views::all_models::AllModels;
 use crate::views::answer::{AnswerCard, RunStatus};
+use crate::views::article::Article;
 use crate::views::capsules::CapsuleView;
 use crate::views::editor::history::Editor;
 use crate::views::footer::Footer;
@@ -16,12 +19,12 @@ use crate::views::inspector::Inspector;
 use crate::views::lesson_panel::{LessonMenu, LessonPanel};
 use crate::views::listeners;
 use crate::views::model_choice::ModelNote;
+use crate::views::numbers::Numbers;
 use crate::views::photo_offer::PhotoOffer;
 use crate::views::question::QuestionForm;
 use crate::views::share::ShareMenu;
 use crate::views::stage::Stage;
-use crate::views::step_detail::StepDetail;
-use crate::views::steps::StepStrip;
+use crate::views::steps::Reasoning;
 use crate::views::tools::Tools;
 
 #[component]
@@ -32,6 +35,7 @@ pub fn App() -> impl IntoView {
     spawn_local(session::run(page, requests));
     spawn_local(file_queue::run(page, tasks, Box::new(move |scene| editor.open(scene))));
     listeners::keys(page, editor);
+    listeners::links(page);
     let is_dragging = listeners::dropped_and_pasted_files(page);
 
     let classes = move || {
@@ -40,32 +44,44 @@ pub fn App() -> impl IntoView {
     let notice =
         move || page.notice.get().map(|text| view! { <p class="notice" role="alert">{text}</p> });
 
+    // The reasoning then has the page's width, under the image and the answer.
+    let is_wide = move || {
+        page.has_two_frames()
+            || page.lesson.read().is_some()
+            || page.focus.get().panel == Panel::Diagram
+    };
+
     view! {
         <div class=classes>
             <Header page />
             <div class="columns">
                 <LessonPanel page />
                 <main class:dragging=is_dragging class:busy=move || page.is_busy() data-delayed=move || page.state.get() == RunState::Delayed class:unanswerable=page.encoder.is_needed class:photo=move || page.selection().model.capabilities.reads_photos class:comparing=move || page.has_two_frames()>
-                    <div class="result-grid">
-                        <section class="picture" aria-label="Image">
-                            <Stage page editor />
-                            <Tools page editor />
-                        </section>
-                        <section class="dialogue" aria-label="Dialogue">
-                            <QuestionForm page />
-                            {notice}
-                            <RunStatus page />
-                            <PhotoOffer page />
-                            <AnswerCard page />
-                            <StepDetail page />
-                        </section>
-                        <StepStrip page />
-                        <ModelNote page />
+                    <div class="result-grid" class:wide=is_wide>
+                        <div class="side">
+                            <section class="picture" aria-label="Image" class:subject=move || page.is_subject(Region::Tools)>
+                                <Stage page editor />
+                                <Tools page editor />
+                            </section>
+                            <ModelNote page />
+                        </div>
+                        <div class="work">
+                            <section class="dialogue" aria-label="Dialogue" class:subject=move || page.is_subject(Region::Answer)>
+                                <QuestionForm page />
+                                {notice}
+                                <RunStatus page />
+                                <PhotoOffer page />
+                                <AnswerCard page />
+                            </section>
+                            <Reasoning page />
+                        </div>
+                        <Numbers page />
                         <Panels page />
                     </div>
                 </main>
             </div>
             <Footer page />
+            <Article page />
             <LessonMenu page />
             <ShareMenu page />
         </div>
@@ -80,11 +96,14 @@ fn Panels(page: Page) -> impl IntoView {
         let toggle = move |_| {
             let panel = if open.get() == panel { Panel::Closed } else { panel };
             page.focus.update(|focus| focus.panel = panel);
+            if panel == Panel::Diagram {
+                scroll_to("diagram");
+            }
         };
         view! { <button aria-expanded=move || (open.get() == panel).to_string() on:click=toggle>{panel.title()}</button> }
     });
     let panel = move || match open.get() {
-        Panel::Closed => ().into_any(),
+        Panel::Closed | Panel::Diagram => ().into_any(),
         Panel::Models => view! { <AllModels page /> }.into_any(),
         Panel::Capsules => view! { <CapsuleView page /> }.into_any(),
         Panel::Inspector => view! { <Inspector page /> }.into_any(),
@@ -92,7 +111,7 @@ fn Panels(page: Page) -> impl IntoView {
     view! {
         <section id="depths" aria-label="In depth" hidden=move || page.hides(Part::Depth)>
             <div class="tabs">{buttons.collect_view()}</div>
-            {panel}
+            <div class="opened" class:subject=move || page.is_subject(Region::Panel)>{panel}</div>
         </section>
     }
 }

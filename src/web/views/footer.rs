@@ -85,25 +85,23 @@ pub fn Footer(page: Page) -> impl IntoView {
     view! {
         <footer hidden=move || page.display.read().mode != Mode::Normal>
             <div class="settings">
+                <span>"The networks run on this device."</span>
                 <BackendSwitch page />
                 <Offline page />
                 <KeptEncoder page />
                 <label class="row">"Colors" <select on:change=choose_theme>{options(themes, theme)}</select></label>
             </div>
-            <p>"The networks run on this device."</p>
-            {about_the_models()}
-            <p>
-                "The manual’s scores come from images that also guided the design, so expect lower ones on new images. "
-                "For a coached model even “Paper’s boxes” owe their shape to our detector, so their scores cannot be compared with the paper’s. "
-                "The manual’s WebGPU speeds are from a software adapter."
-            </p>
+            <details>
+                <summary>"How each model was trained"</summary>
+                {about_the_models()}
+            </details>
             <details on:toggle=move |event| shows_trace.set(event_target::<web_sys::Element>(&event).has_attribute("open"))>
                 <summary>"This answer as JSON"</summary>
                 <pre data-testid="trace" tabindex="0">{trace}</pre>
             </details>
             <details>
                 <summary>"Check the shaders"</summary>
-                <p>"Runs each of the model’s WGSL kernels beside its twin on the CPU, and lists the largest differences."</p>
+                <p>"Runs each of the model’s WGSL kernels beside the same layer on the CPU, and lists the largest differences."</p>
                 <button
                     disabled=move || adapter().is_none()
                     on:click=move |_| page.request(Request::CheckShaders)

@@ -32,7 +32,7 @@ pub fn Header(page: Page) -> impl IntoView {
     view! {
         <header id="top">
             <h1>"Reason" <span>"scope"</span></h1>
-            <p>"Watch a neural network reason about a picture"</p>
+            <p>"Watch a network reason"</p>
             <ModelChoice page />
             <nav aria-label="Teaching">{actions}</nav>
         </header>

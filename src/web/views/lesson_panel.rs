@@ -5,9 +5,9 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::lessons::format::Lesson;
-use crate::lessons::phrase::{Claim, Phrase, Piece};
+use crate::lessons::phrase::Claim;
 use crate::runtime::export::download;
-use crate::runtime::keyboard_focus::{focus_on, scroll_to};
+use crate::runtime::keyboard_focus::{bring_subject_into_view, focus_on, scroll_to};
 use crate::runtime::network;
 use crate::runtime::page::{FileTask, Page};
 use crate::state::layout::Panel;
@@ -87,21 +87,24 @@ fn panel(page: Page, lesson: &Lesson, number: usize) -> AnyView {
     let result =
         move || page.lesson_run.get().filter(|it| it.0 == own.read_value().config).map(|it| it.1);
     let has_run = Memo::new(move |_| result().is_some());
+    let mode = Memo::new(move |_| page.display.read().mode);
+    let is_done = Memo::new(move |was: Option<&bool>| was == Some(&true) || !page.is_busy());
     Effect::new(move || {
-        if has_run.get() && is_applied.get_untracked() {
-            scroll_to(if own.read_value().focus.panel == Panel::Closed { "top" } else { "depths" });
+        mode.track();
+        if has_run.get() && is_done.get() && is_applied.get_untracked() {
+            match (own.read_value().subject, own.read_value().focus.panel) {
+                (Some(_), _) => bring_subject_into_view(),
+                (_, Panel::Closed) => scroll_to("top"),
+                (_, Panel::Diagram) => scroll_to("diagram"),
+                _ => scroll_to("depths"),
+            }
         }
     });
     let figure = move |fact| look_up(fact, &*result()?.ok()?, own.read_value().focus.box_method);
 
-    let paragraph = move |Phrase(pieces): &Phrase| {
-        let piece = |piece: &Piece| {
-            match piece.clone() {
-            Piece::Text(text) => text.into_any(),
-            Piece::Figure(fact) => view! { <output aria-live="off">{move || figure(fact).unwrap_or("…".into())}</output> }.into_any(),
-        }
-        };
-        view! { <p>{pieces.iter().map(piece).collect_view()}</p> }
+    let text = move || {
+        let fill = &mut |_, fact| figure(fact).unwrap_or("…".into());
+        own.read_value().text.html(fill).unwrap_or_default()
     };
     let known_mistakes = lesson.mistakes.clone();
     let mistakes = move || {
@@ -139,7 +142,7 @@ fn panel(page: Page, lesson: &Lesson, number: usize) -> AnyView {
             </div>
             <div class="text" tabindex="0" role="group" aria-label="Text">
                 <h3>{own.read_value().heading.clone()}</h3>
-                {own.read_value().paragraphs.iter().map(paragraph).collect_view()}
+                <div class="markdown" inner_html=text></div>
                 {mistakes}
                 {doubts}
             </div>

@@ -5,6 +5,8 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{DataTransfer, Element};
 
+use crate::runtime::address;
+use crate::runtime::keyboard_focus::scroll_to;
 use crate::runtime::page::{FileTask, Page};
 use crate::state::layout::{Mode, Tool};
 use crate::views::box_tool::BoxKind;
@@ -12,7 +14,7 @@ use crate::views::editor::history::Editor;
 use crate::views::widgets::files_in;
 
 /// These use the keys themselves.
-const KEY_TAKERS: &str = "input, textarea, pre, [popover]";
+const KEY_TAKERS: &str = "input, textarea, pre, .tables, article, [popover]";
 
 /// Returns whether a file is being dragged over the page.
 pub fn dropped_and_pasted_files(page: Page) -> RwSignal<bool> {
@@ -33,6 +35,20 @@ pub fn dropped_and_pasted_files(page: Page) -> RwSignal<bool> {
     window_event_listener(ev::drop, move |event| accept(&event, event.data_transfer()));
     window_event_listener(ev::paste, move |event| accept(&event, event.clipboard_data()));
     is_dragging
+}
+
+/// The article and the lessons have links to views of this page, which open in place.
+pub fn links(page: Page) {
+    window_event_listener(ev::click, move |event| {
+        let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
+        let link = target.and_then(|it| it.closest("a[href^='?']").ok()??.get_attribute("href"));
+        let wants_a_tab = event.ctrl_key() || event.meta_key() || event.shift_key();
+        if let Some(query) = link.filter(|_| !wants_a_tab) {
+            event.prevent_default();
+            address::go_to(page, &query);
+            scroll_to("top");
+        }
+    });
 }
 
 pub fn keys(page: Page, editor: Editor) {

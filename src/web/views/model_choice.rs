@@ -3,9 +3,10 @@
 use leptos::prelude::*;
 use reasonscope_models::registry::{self, default_model, relative};
 
+use crate::runtime::keyboard_focus::scroll_to;
 use crate::runtime::page::Page;
 use crate::state::experiment::Experiment;
-use crate::state::layout::Part;
+use crate::state::layout::{Mode, Part};
 use crate::state::models::{Model, architectures, by_paper};
 
 #[component]
@@ -83,8 +84,15 @@ pub fn ModelNote(page: Page) -> impl IntoView {
             ),
         };
         let title = relative(model, false).unwrap_or(model).title;
-        view! { <p>{format!("{title}. {} This one is ", model.summary)} <strong>{training}</strong> {meaning}</p> }
+        view! { <p><strong>{title} ". "</strong> {format!("{} This one is ", model.summary)} <strong>{training}</strong> {meaning} " " <a href=model.paper.url target="_blank" rel="noopener">{model.paper.citation}</a></p> }
     };
     let notes = move || page.running().models().into_iter().map(note).collect_view();
-    view! { <div class="hint coaching" data-testid="coaching">{notes}</div> }
+    view! {
+        <div class="hint coaching" data-testid="coaching">
+            {notes}
+            <button class="link" hidden=move || page.display.read().mode != Mode::Normal on:click=|_| scroll_to("article")>
+                "How it works, and whether the papers were right ↓"
+            </button>
+        </div>
+    }
 }

@@ -34,9 +34,9 @@ fn branch(page: Page, outcome: &Arc<Outcome>, place: usize, end: usize) -> AnyVi
 fn module(page: Page, outcome: &Arc<Outcome>, place: usize, node: usize) -> impl IntoView + use<> {
     let (reply, step) = (&outcome.replies[place], outcome.replies[place].step(node));
 
-    // Edits go to the chosen model's program, and in an experiment to its twin.
+    // Edits go to the chosen model's program, and in an experiment to that run's.
     let is_editable = place == usize::from(outcome.has_experiment());
-    let alternatives = reply.program.iter().flat_map(|program| program.alternatives(node));
+    let alternatives = reply.program().into_iter().flat_map(|program| program.alternatives(node));
     let arguments: Vec<String> = alternatives.map(|function| function.argument_text()).collect();
     let argument = if is_editable && arguments.len() > 1 {
         let options = arguments.into_iter().map(|argument| {
@@ -61,7 +61,7 @@ fn module(page: Page, outcome: &Arc<Outcome>, place: usize, node: usize) -> impl
 
 pub fn contrast_button(page: Page) -> impl IntoView {
     let is_hidden = move || {
-        page.outcome.get().is_none_or(|o| o.replies[0].program.is_none() || o.has_experiment())
+        page.outcome.get().is_none_or(|o| o.replies[0].program().is_none() || o.has_experiment())
     };
     let about = "Finds one argument whose change alters the result, and shows both results";
     let find = move |_| page.request(Request::FindContrast);

@@ -6,6 +6,7 @@ use reasonscope_core::input::sentence::Task;
 use crate::runtime::address;
 use crate::runtime::page::Page;
 use crate::state::layout::Part;
+use crate::views::widgets::{close_menu, menu};
 
 /// After this long without a keystroke, the text counts as finished.
 const PAUSE: std::time::Duration = std::time::Duration::from_millis(900);
@@ -47,9 +48,12 @@ pub fn QuestionForm(page: Page) -> impl IntoView {
     };
     let is_set_to = move |wanted: Option<Task>| move || task() == wanted;
     let suggestion = move |question: &'static str| {
-        let choose = move |_| page.ask(question.to_owned(), None);
+        let choose = move |_| {
+            page.ask(question.to_owned(), None);
+            close_menu("examples");
+        };
         let is_current = move || page.config.read().question == question;
-        view! { <button class="chip" class:current=is_current on:click=choose>{question}</button> }
+        view! { <button type="button" class="chip" class:current=is_current on:click=choose>{question}</button> }
     };
     let can_refer = move || page.selection().model.capabilities.refers;
     let suggestions = Memo::new(move |_| {
@@ -58,11 +62,15 @@ pub fn QuestionForm(page: Page) -> impl IntoView {
             .filter(|_| page.selection().model.capabilities.runs_programs);
         Vec::from_iter(page.config.read().suggestions().into_iter().chain(expressions))
     });
+    let listed = move || {
+        view! { <div class="suggestions">{suggestions.get().into_iter().map(suggestion).collect_view()}</div> }.into_any()
+    };
     let is_hidden = move || page.hides(Part::Question);
 
     view! {
         <form hidden=is_hidden on:submit=move |event| submit(event.into())>
             <label for="question">"Question"</label>
+            <button type="button" class="link" popovertarget="examples">"Examples"</button>
             <select aria-label="Read as" hidden=move || !can_refer() && task().is_none() on:change=overrule>
                 <option value="" prop:selected=is_set_to(None)>{guess}</option>
                 <option value="answer" prop:selected=is_set_to(Some(Task::Answer))>"Always a question"</option>
@@ -82,6 +90,6 @@ pub fn QuestionForm(page: Page) -> impl IntoView {
             <button type="submit" class="primary">"Ask"</button>
         </form>
         <p class="asked" data-testid="asked" hidden=move || !is_hidden()>{move || page.config.read().question.clone()}</p>
-        <div class="suggestions" role="group" aria-label="Suggestions" hidden=is_hidden>{move || suggestions.get().into_iter().map(suggestion).collect_view()}</div>
+        {menu("examples", "Questions to try", listed)}
     }
 }

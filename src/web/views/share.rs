@@ -7,7 +7,7 @@ use web_sys::HtmlInputElement;
 
 use crate::lessons::format::OWN_LESSON;
 use crate::runtime::address;
-use crate::runtime::export::{Format, export};
+use crate::runtime::export::{Export, Format, export};
 use crate::runtime::page::Page;
 use crate::state::layout::{Choice, Focus, Mode, Panel, Part};
 use crate::views::widgets::menu;
@@ -36,13 +36,13 @@ fn link(page: Page) -> impl IntoView {
 }
 
 fn files(page: Page) -> impl IntoView {
-    let button = move |title: &'static str, format: Format| {
+    let button = move |title: &'static str, what: Export| {
         let save = move |_| {
             let (Some(outcome), method) = (page.current_outcome(), page.box_method()) else {
                 return;
             };
             spawn_local(async move {
-                export(&outcome, method, format)
+                export(&outcome, method, what)
                     .await
                     .unwrap_or_else(|error| page.show_error(&error));
             });
@@ -52,16 +52,18 @@ fn files(page: Page) -> impl IntoView {
     view! {
         <h3>"Save"</h3>
         <div class="row">
-            {button("Steps as PNG", Format::Png)}
-            {button("Steps as SVG", Format::Svg)}
-            {button("Trace as JSON", Format::Json(0))}
-            {move || page.is_comparing().then(|| button("Second trace", Format::Json(1)))}
+            {button("Steps as PNG", Export::Steps(Format::Png))}
+            {button("Steps as SVG", Export::Steps(Format::Svg))}
+            {move || button("Diagram as PNG", Export::Diagram(Format::Png, page.step()))}
+            {move || button("Diagram as SVG", Export::Diagram(Format::Svg, page.step()))}
+            {button("Trace as JSON", Export::Json(0))}
+            {move || page.is_comparing().then(|| button("Second trace", Export::Json(1)))}
         </div>
     }
 }
 
 fn embedding(page: Page) -> impl IntoView {
-    let opens_a_panel = |focus: &Focus| focus.panel != Panel::Closed;
+    let opens_a_panel = |focus: &Focus| !matches!(focus.panel, Panel::Closed | Panel::Diagram);
     let lesson = page.lesson.get_untracked().map(|(_, lesson)| lesson);
     let needs_depth = opens_a_panel(&page.focus.get_untracked())
         || lesson.iter().flat_map(|it| &it.pages).any(|it| opens_a_panel(&it.focus));

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 
+use crate::lessons::subject::Region;
 use crate::runtime::outcome::Reply;
 use crate::runtime::page::{Page, RunState};
 use crate::state::image_source::{Annotation, ImageSource};
@@ -78,10 +79,10 @@ pub fn Stage(page: Page, editor: Editor) -> impl IntoView {
     let box_name = move || if page.shows_thresholded() { "Paper’s boxes" } else { "Its boxes" };
 
     view! {
-        <figure class="stage">
+        <figure class="stage" class:subject=move || page.is_subject(Region::Image)>
             {frame(0)}
             {move || has_two_frames.get().then(|| frame(1))}
-            <figcaption>
+            <figcaption hidden=move || page.outcome.read().is_none() && !page.is_busy()>
                 <span class="key cell" class:heat=move || page.selection().model.capabilities.as_published>"Where it looks"</span>
                 <span class="key predicted">{box_name}</span>
                 <span class="key true" hidden=move || !shows_truth()>"True boxes"</span>

@@ -1,4 +1,4 @@
-//! The parts of a step's card, which the strip, the program tree and the step's details share.
+//! The parts of a step's card, which the strip and the program tree share.
 
 use std::sync::Arc;
 
@@ -21,7 +21,17 @@ pub fn step_button(
     let (step, shown) = (reply.step(index), Arc::clone(reply));
     let id = move || format!("step-{place}-{index}");
     let method = Memo::new(move |_| page.box_method());
-    let read = step.words_read(&reply.trace.words).into_iter();
+    let word = |(word, share): (&str, f32)| {
+        view! { <span style=format!("--share: {share}")>{word.to_owned()}</span> " " }
+    };
+    let words = step.words_read(&reply.trace.words).into_iter().map(word).collect_view();
+    // Where every step is of one kind, only its words tell it from the others.
+    let is_like_the_rest =
+        reply.trace.steps.iter().all(|it| it.module == step.module || !it.reads_words);
+    let name = match is_like_the_rest && step.reads_words && reply.program().is_none() {
+        true => reply.step_in_words(index),
+        false => step.short_name(),
+    };
     view! {
         <button
             id=id()
@@ -29,23 +39,15 @@ pub fn step_button(
             aria-current=move || (page.step() == index).then_some("step")
             on:click=move |_| page.go_to_step(index)
         >
-            <span class="module"><b>{index + 1}</b> {step.short_name()}</span>
+            <span class="module"><b>{index + 1}</b> <span>{name}</span></span>
             <span class="frame">
                 <img src=reply.image.url() alt="" />
                 <span class="marks" inner_html=move || shown.overlay(&id(), index, method.get())></span>
             </span>
-            {shaded(read.map(|(word, share)| (word, share, None)))}
+            <span class="words">{words}</span>
             {extras}
         </button>
     }
-}
-
-/// Each word, how strongly to shade it, and what to say of it under the pointer.
-pub fn shaded<'a>(words: impl Iterator<Item = (&'a str, f32, Option<String>)>) -> AnyView {
-    let word = |(word, share, title): (&str, f32, Option<String>)| {
-        view! { <span style=format!("--share: {share}") title=title>{word.to_owned()}</span> " " }
-    };
-    view! { <span class="words">{words.map(word).collect_view()}</span> }.into_any()
 }
 
 /// `off` are the types that an experiment has switched off.

@@ -90,8 +90,8 @@ fn Gallery(page: Page) -> impl IntoView {
             {SAMPLES.iter().enumerate().map(photo).collect_view()}
             <label class="upload file">
                 <input type="file" accept="image/*,.json" multiple on:change=upload />
-                <strong>"Upload"</strong>
-                <small>"or drop it"</small>
+                <strong>"Upload an image"</strong>
+                <small>"or drop or paste one"</small>
             </label>
         </div>
         <p class="hint" hidden=move || page.config.read().source.upload().is_none()>

@@ -8,6 +8,7 @@ mod loss;
 mod model;
 mod network;
 mod read;
+mod replay;
 #[cfg(feature = "train")]
 mod sizes;
 #[cfg(all(test, feature = "train"))]

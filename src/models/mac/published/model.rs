@@ -49,12 +49,18 @@ pub struct Reasoning {
 }
 
 pub struct StepOutput {
+    /// `[Q, context]`: what the words are compared with.
+    pub intent: Tensor<2>,
     /// `[Q, words]`
     pub word_attention: Tensor<2>,
+    /// `[Q, read]`
+    pub control: Tensor<2>,
     /// `[Q, C]`
     pub mask: Tensor<2>,
     /// `[Q, N]`: the logits of the attention.
     pub map: Tensor<2>,
+    /// `[Q, memory]`, afterwards.
+    pub memory: Tensor<2>,
 }
 
 impl Mac {
@@ -90,13 +96,20 @@ impl Mac {
 
         let (mut memory, mut steps) = (self.first_memory.val().repeat_dim(0, count), Vec::new());
         for intent in self.per_step.apply(question).split(config.context(), 1) {
-            let [word_attention, control] = attention.forward(intent);
+            let [word_attention, control] = attention.forward(intent.clone());
             let control = unit_rms(self.narrowing.iter().fold(control, |c, layer| layer.apply(c)));
             let mask = self.capsule_mask(control.clone());
             let [map, retrieved] =
-                self.read.forward(&cells, [mask.clone(), memory.clone(), control], config);
+                self.read.forward(&cells, [mask.clone(), memory.clone(), control.clone()], config);
             memory = self.write.apply(Tensor::cat(vec![memory, retrieved], 1));
-            steps.push(StepOutput { word_attention, mask, map });
+            steps.push(StepOutput {
+                intent,
+                word_attention,
+                control,
+                mask,
+                map,
+                memory: memory.clone(),
+            });
         }
         let joined = Tensor::cat(vec![memory, self.question_to_memory.apply(words.summary)], 1);
         Reasoning { steps, answer_logits: self.scores.apply(elu(self.classifier.apply(joined))) }

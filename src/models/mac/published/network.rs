@@ -7,6 +7,7 @@ use reasonscope_core::trace::Step;
 use super::explain::explain;
 use super::gpu::dispatch;
 use super::model::{Mac, StepOutput};
+use super::replay::replay;
 use crate::explanation::Explanation;
 use crate::nn::layers::values;
 use crate::nn::question::QuestionEncoder;
@@ -15,6 +16,7 @@ use crate::published::config::Config;
 use crate::published::kernels::{Outputs, QuestionGraph};
 use crate::published::network::{Activations, Network, Role, StepActivations};
 use crate::published::stem::Stem;
+use crate::stepwise::replay::StepReplay;
 
 impl Network for Mac {
     fn config(&self) -> &Config {
@@ -31,7 +33,7 @@ impl Network for Mac {
 
     fn activations(&self, cells: Tensor<2>, tokens: &[Token]) -> Activations {
         let reasoning = self.reason(cells, &Questions { tokens: &[tokens.into()], images: &[0] });
-        let step = |StepOutput { word_attention, mask, map }| StepActivations {
+        let step = |StepOutput { word_attention, mask, map, .. }| StepActivations {
             module_weights: Vec::new(),
             word_attention: values(word_attention),
             masks: self.config.capsules.map_or(Vec::new(), |_| values(mask)),
@@ -41,6 +43,10 @@ impl Network for Mac {
             steps: reasoning.steps.into_iter().map(step).collect(),
             answer_logits: values(reasoning.answer_logits),
         }
+    }
+
+    fn replay(&self, cells: Tensor<2>, tokens: &[Token], step: usize) -> StepReplay {
+        replay(self, cells, tokens, step)
     }
 
     fn dispatch(&self, graph: &mut QuestionGraph) -> Outputs {

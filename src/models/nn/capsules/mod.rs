@@ -5,3 +5,4 @@ pub mod model;
 pub mod parity;
 #[cfg(test)]
 mod tests;
+pub mod worked;

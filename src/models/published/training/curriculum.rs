@@ -2,6 +2,8 @@
 
 use reasonscope_data::clevr::grammar::Family;
 
+use super::drill::Drill;
+
 /// About CLEVR's own mix.
 pub const FULL_MIX: [f32; 9] = [8.0, 9.0, 8.0, 9.0, 7.0, 10.0, 20.0, 13.0, 12.0];
 /// How much of the coached models' everyday wording these get in the end.
@@ -18,8 +20,7 @@ pub struct Curriculum {
     pub mixes: &'static [(usize, [f32; 9])],
     /// Over this many steps, crowded scenes and everyday wording come in.
     pub easy_steps: usize,
-    /// The steps between which a [drill](super::drill) fades out, if the run starts with one.
-    pub drill: Option<[usize; 2]>,
+    pub drills: &'static [Drill],
 }
 
 impl Curriculum {
@@ -35,7 +36,8 @@ impl Curriculum {
 
     pub fn most_objects(self, step: usize) -> usize {
         let grown = |from: usize, share: f32| from + ((OBJECTS[1] - from) as f32 * share) as usize;
-        let in_drill = grown(DRILL_OBJECTS, 1.0 - self.drill_strength(step));
+        let in_drill =
+            grown(DRILL_OBJECTS, 1.0 - self.drill(step).map_or(0.0, |drill| drill.strength(step)));
         grown(OBJECTS[0], self.difficulty(step)).min(in_drill)
     }
 
@@ -47,11 +49,8 @@ impl Curriculum {
         if step < self.easy_steps { step as f32 / self.easy_steps as f32 } else { 1.0 }
     }
 
-    /// From 0 to 1.
-    pub fn drill_strength(self, step: usize) -> f32 {
-        self.drill.map_or(0.0, |[fading, end]| {
-            (end.saturating_sub(step) as f32 / (end - fading) as f32).min(1.0)
-        })
+    pub fn drill(self, step: usize) -> Option<Drill> {
+        self.drills.iter().copied().find(|drill| drill.strength(step) > 0.0)
     }
 }
 
@@ -62,7 +61,7 @@ mod tests {
     #[test]
     fn a_run_goes_evenly_from_its_easy_start_to_the_full_mix() {
         let curriculum =
-            Curriculum { mixes: &[(0, [0.0; 9]), (100, FULL_MIX)], easy_steps: 100, drill: None };
+            Curriculum { mixes: &[(0, [0.0; 9]), (100, FULL_MIX)], easy_steps: 100, drills: &[] };
         let at = |step| {
             (
                 curriculum.mix(step)[0].1,
@@ -78,12 +77,12 @@ mod tests {
 
     #[test]
     fn a_drill_keeps_scenes_small_until_it_fades() {
-        let curriculum =
-            Curriculum { mixes: &[(0, FULL_MIX)], easy_steps: 10, drill: Some([200, 300]) };
-        let at = |step| (curriculum.most_objects(step), curriculum.drill_strength(step));
+        let drills = &[Drill { family: Family::OneHop, steps: [50, 200, 300] }];
+        let curriculum = Curriculum { mixes: &[(0, FULL_MIX)], easy_steps: 10, drills };
+        let at = |step| (curriculum.most_objects(step), drills[0].strength(step));
         assert_eq!(
-            [0, 100, 200, 250, 300].map(at),
-            [(3, 1.0), (4, 1.0), (4, 1.0), (7, 0.5), (10, 0.0)]
+            [20, 100, 200, 250, 300].map(at),
+            [(10, 0.0), (4, 1.0), (4, 1.0), (7, 0.5), (10, 0.0)]
         );
     }
 }

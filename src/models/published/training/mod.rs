@@ -2,7 +2,7 @@
 
 pub mod batch;
 pub mod curriculum;
-mod drill;
+pub mod drill;
 pub mod sampler;
 mod sizes;
 pub mod start;

@@ -10,7 +10,6 @@ use reasonscope_data::clevr::scene::Scene;
 
 use super::batch::Batch;
 use super::curriculum::Curriculum;
-use super::drill::drilled;
 use crate::nn::layers::tensor;
 use crate::stepwise::module_kind::Kind;
 use crate::stepwise::training::examples::TokenizedQuestion;
@@ -64,8 +63,10 @@ impl Sampler {
     fn draw(&self, scene: usize, step: usize, random: &mut Random) -> Question {
         let (mix, casual) = (self.curriculum.mix(step), self.curriculum.casual_share(step));
         let question = Question::draw_worded(&self.scenes[scene], &mix, casual, random);
-        let strength = self.curriculum.drill_strength(step);
-        drilled(question, &self.scenes[scene], [strength, casual], random)
+        match self.curriculum.drill(step) {
+            Some(drill) => drill.apply(question, (&self.scenes[scene], step, casual), random),
+            None => question,
+        }
     }
 
     /// Those that are not too crowded for this step, or else the least crowded.
@@ -112,7 +113,7 @@ mod tests {
                 scenes: vec![sample_scene(8, &mut random)],
                 features: stored.map(f16::from_f32).into(),
                 channels: 2,
-                curriculum: Curriculum { mixes: &[(0, FULL_MIX)], easy_steps: 100, drill: None },
+                curriculum: Curriculum { mixes: &[(0, FULL_MIX)], easy_steps: 100, drills: &[] },
                 layout_steps,
                 given: Vec::new(),
             };

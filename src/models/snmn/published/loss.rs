@@ -20,7 +20,7 @@ use crate::weights::Provenance;
 /// nearly all of it, so most of the work is saved.
 pub const LEAST_WEIGHT: f32 = 0.02;
 
-const CURRICULUM: Curriculum = Curriculum { mixes: MIXES, easy_steps: 0, drill: None };
+const CURRICULUM: Curriculum = Curriculum { mixes: MIXES, easy_steps: 0, drills: &[] };
 const MIXES: &[(usize, [f32; 9])] = &[
     (0, [60.0, 10.0, 1.0, 1.0, 1.0, 5.0, 10.0, 5.0, 5.0]),
     (500, [30.0, 30.0, 2.0, 1.0, 1.0, 6.0, 20.0, 6.0, 6.0]),

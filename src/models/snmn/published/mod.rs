@@ -7,6 +7,7 @@ mod loss;
 mod model;
 mod modules;
 mod network;
+mod replay;
 #[cfg(feature = "train")]
 mod sizes;
 mod stack;

@@ -61,12 +61,15 @@ pub struct Reasoning {
 pub struct StepOutput {
     /// `[Q, MODULES]`
     pub module_logits: Tensor<2>,
+    /// `[Q, context]`: what the words are compared with.
+    pub intent: Tensor<2>,
     /// `[Q, words]`
     pub word_attention: Tensor<2>,
     /// c, `[Q, embedding]`
     pub query: Tensor<2>,
     /// `[Q, N]`: the top of the stack afterwards.
     pub map: Tensor<2>,
+    pub stack: Stack,
 }
 
 /// Which of [`READERS`] a module reads its words through.
@@ -117,14 +120,16 @@ impl Snmn {
             // The controller chooses the modules, and the words that they are given.
             let intent = self.intent.forward(Tensor::cat(vec![from_question, query], 1));
             let module_logits = self.module_choice.forward(intent.clone());
+            let intent = intent * self.word_readout.val();
             let word_attention;
-            [word_attention, query] = attention.forward(intent * self.word_readout.val());
+            [word_attention, query] = attention.forward(intent.clone());
 
             let state =
                 State { cells: &cells, images: questions.images, query: &query, stack, memory };
             (stack, memory) = self.run_modules(state, softmax(module_logits.clone()), least_weight);
             let map = stack.read(Slot::Top, &Vec::from_iter(0..count));
-            steps.push(StepOutput { module_logits, word_attention, query: query.clone(), map });
+            let (query, stack) = (query.clone(), stack.clone());
+            steps.push(StepOutput { module_logits, intent, word_attention, query, map, stack });
         }
         let hidden = elu(self.classifier.forward(Tensor::cat(vec![words.summary, memory], 1)));
         Reasoning { steps, answer_logits: self.scores.forward(hidden) }

@@ -10,6 +10,7 @@ use strum::VariantArray;
 use super::explain::explain;
 use super::gpu::dispatch;
 use super::model::{READERS, Snmn, StepOutput, reader_of};
+use super::replay::replay;
 use crate::explanation::Explanation;
 use crate::nn::layers::values;
 use crate::nn::question::QuestionEncoder;
@@ -19,6 +20,7 @@ use crate::published::kernels::{Outputs, QuestionGraph};
 use crate::published::network::{Activations, Network, Role, StepActivations};
 use crate::published::stem::Stem;
 use crate::stepwise::module_kind::Kind;
+use crate::stepwise::replay::StepReplay;
 
 impl Network for Snmn {
     fn config(&self) -> &Config {
@@ -36,7 +38,7 @@ impl Network for Snmn {
     fn activations(&self, cells: Tensor<2>, tokens: &[Token]) -> Activations {
         let reasoning =
             self.reason(cells, &Questions { tokens: &[tokens.into()], images: &[0] }, 0.0);
-        let step = |StepOutput { module_logits, word_attention, query, map }| {
+        let step = |StepOutput { module_logits, word_attention, query, map, .. }| {
             let layers = (0..READERS.len()).filter_map(|reader| self.mask_layer(reader));
             let masks =
                 layers.map(|layer| mask(layer.forward(query.clone()), self.config.has_hard_mask()));
@@ -51,6 +53,10 @@ impl Network for Snmn {
             steps: reasoning.steps.into_iter().map(step).collect(),
             answer_logits: values(reasoning.answer_logits),
         }
+    }
+
+    fn replay(&self, cells: Tensor<2>, tokens: &[Token], step: usize) -> StepReplay {
+        replay(self, cells, tokens, step)
     }
 
     fn dispatch(&self, graph: &mut QuestionGraph) -> Outputs {

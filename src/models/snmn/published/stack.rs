@@ -33,6 +33,7 @@ pub struct Write {
     pub map: Tensor<2>,
 }
 
+#[derive(Clone)]
 pub struct Stack {
     /// `[Q × SLOTS, N]`
     maps: Tensor<2>,
@@ -63,6 +64,11 @@ impl Stack {
     pub fn read(&self, slot: Slot, questions: &[usize]) -> Tensor<2> {
         let rows = indices(questions.iter().copied(), &self.maps.device());
         self.near[slot as usize].clone().select(0, rows)
+    }
+
+    /// For one question: each slot's map, and the slot that is the top.
+    pub fn contents(&self) -> (Vec<Vec<f32>>, usize) {
+        (self.maps.clone().split(1, 0).into_iter().map(values).collect(), self.pointers[0])
     }
 
     /// Whatever weight the writes leave over keeps the stack as it is.

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use reasonscope_core::boxes::bounds::Bounds;
 use reasonscope_core::boxes::threshold::Thresholding;
 use reasonscope_core::input::sentence::Task;
+use reasonscope_models::inspection::worked::Picks;
 use reasonscope_models::registry;
 
 use crate::state::experiment::{Edit, Experiment, Force, MAX_BOXES};
@@ -148,6 +149,10 @@ impl Query {
             },
             tool: self.choice("tool")?,
             panel: self.choice("open")?,
+            block: self
+                .one("block", "a block’s name", |name| name.parse().ok())?
+                .unwrap_or_default(),
+            picks: self.one("pick", "up to three numbers, like 37.8.2", picks)?.unwrap_or_default(),
         })
     }
 
@@ -187,6 +192,15 @@ fn index(text: &str) -> Option<usize> {
     text.parse::<usize>().ok()?.checked_sub(1)
 }
 
+/// A number may be left out.
+fn picks(text: &str) -> Option<Picks> {
+    let mut picks = Picks::default();
+    for (place, number) in text.split('.').enumerate().filter(|(_, number)| !number.is_empty()) {
+        *picks.get_mut(place)? = Some(index(number)?);
+    }
+    Some(picks)
+}
+
 fn numbers<const N: usize>(text: &str) -> Option<[u32; N]> {
     let numbers: Option<Vec<u32>> = text.split('.').map(|number| number.parse().ok()).collect();
     numbers?.try_into().ok()
@@ -199,11 +213,12 @@ impl Link {
         form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish()
     }
 
-    fn parameters(&self) -> [(&'static str, String); 22] {
+    fn parameters(&self) -> [(&'static str, String); 24] {
         let Self { config, focus, display, lesson } = self;
         let (Experiment { capsules_off, covers, dropped_words, force, edits }, boxes) =
             (&config.experiment, focus.box_method);
         let counted = |index: &usize| (index + 1).to_string();
+        let picks = focus.picks.map(|pick| joined(&pick, counted)).join(".");
         let scene = match &config.source {
             ImageSource::Gallery(index) => counted(index),
             ImageSource::Edited(scene) => format!("made.{}", scene_code::encode(scene)),
@@ -229,6 +244,8 @@ impl Link {
             ("threshold", joined(boxes.threshold, |threshold| threshold.to_string())),
             ("tool", unless_default(focus.tool)),
             ("open", unless_default(focus.panel)),
+            ("block", focus.block.to_string()),
+            ("pick", picks.trim_end_matches('.').to_owned()),
             ("mode", unless_default(display.mode)),
             ("hide", joined(&display.hidden, |part| part.name().into())),
             ("theme", unless_default(display.theme)),

@@ -15,7 +15,7 @@ fn every_parameter_is_read_and_written_back() {
     let query = "lesson=capsules&page=3&scene=2&q=Is+it+%3Cred%3E+%26+big%3F&task=refer&model=iep\
         &versus=mac&off=3%2C5&cover=1.2.30.40%2C5.6.7.8&drop=2&force=2.410.162\
         &edit=2.second+from+left&step=4&boxes=thresholded&alpha=7.5&threshold=0.25&tool=editor\
-        &open=hood&mode=embed&hide=models%2Csteps&theme=dark&backend=cpu";
+        &open=hood&block=capsules&pick=37..2&mode=embed&hide=models%2Csteps&theme=dark&backend=cpu";
     let link = read(&format!("https://example.org/demo/?{query}&utm_source=mail")).unwrap();
     assert_eq!(link.query(), query);
     assert_eq!(link.config.question, "Is it <red> & big?");
@@ -53,6 +53,7 @@ fn damage_is_named() {
         ("force=0.1.1", "force is not a step"),
         ("lesson=../weights", "name of a lesson"),
         ("mode=kiosk", "one of normal, present, embed"),
+        ("pick=1.2.3.4", "pick is not up to three"),
         ("v=2", "later version"),
     ] {
         let complaint = read(query).err().unwrap().to_string();

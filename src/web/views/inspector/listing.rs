@@ -14,8 +14,10 @@ pub fn listing(explanation: &Explanation) -> impl IntoView + use<> {
     });
     let tabs = tabs.collect_view();
     let heading = match constants.is_empty() {
-        true => "Its WGSL. The CPU ran the twin of this, written in burn",
-        false => "The WGSL that ran",
+        true => {
+            "Its shaders, in the WebGPU Shading Language (WGSL). This run used the same layers on the CPU"
+        }
+        false => "The shaders that ran, in the WebGPU Shading Language (WGSL)",
     };
     let files = move || {
         let KernelUse { kernel, marked, .. } = parts[chosen.get()];
@@ -24,12 +26,11 @@ pub fn listing(explanation: &Explanation) -> impl IntoView + use<> {
             let offset = mark.get_bounding_client_rect().y() - code.get_bounding_client_rect().y();
             code.set_scroll_top(code.scroll_top() + offset as i32 - 40);
         });
-        let folded = |title: String, text: &str| view! { <details><summary>{title}</summary>{code(text, "")}</details> };
         let shared =
-            kernel.shared().map(|source| folded(format!("{}.wgsl", source.name), source.text));
+            kernel.shared().map(|source| folded_code(format!("{}.wgsl", source.name), source.text));
         let constants = constants
             .get(kernel.name())
-            .map(|text| folded("constants, written from Rust".to_owned(), text));
+            .map(|text| folded_code("constants, written from Rust".to_owned(), text));
         view! {
             <div data-testid="wgsl">{code(kernel.own.text, marked)}</div>
             <p class="hint">"These stand above it when it is compiled:"</p>
@@ -45,6 +46,14 @@ pub fn listing(explanation: &Explanation) -> impl IntoView + use<> {
             {files}
         </div>
     }
+}
+
+/// It is drawn only once it is opened, and without a Rust file's tests.
+pub fn folded_code(title: String, text: &str) -> AnyView {
+    let text = text.split("#[cfg(test)]").next().unwrap_or_default().to_owned();
+    let is_opened = RwSignal::new(false);
+    let listing = move || is_opened.get().then(|| code(&text, ""));
+    view! { <details on:toggle=move |_| is_opened.set(true)><summary>{title}</summary>{listing}</details> }.into_any()
 }
 
 /// Marks the line that starts with `marked`, and if that opens a function, the whole function.

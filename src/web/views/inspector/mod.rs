@@ -1,9 +1,12 @@
 //! "Under the hood", for the step on show: its equations, its tensors' shapes, and its WGSL.
 
-mod listing;
+pub mod listing;
 
 use leptos::prelude::*;
+use reasonscope_models::explanation::TensorNote;
 
+use crate::diagram::tables::hues_of;
+use crate::formula::typeset_known;
 use crate::runtime::outcome::Reply;
 use crate::runtime::page::Page;
 
@@ -17,12 +20,13 @@ pub fn Inspector(page: Page) -> impl IntoView {
 
 fn section(reply: &Reply, index: usize) -> AnyView {
     let index = index.min(reply.last_step());
-    let explanation = &reply.explanations[index];
+    let (explanation, hues) = (&reply.explanations[index], hues_of(&reply.blocks(index)));
+    let typeset = |equation| typeset_known(equation, &hues);
 
-    let line = |(equation, meaning): (&str, &'static str)| {
+    let line = |(equation, meaning): (&'static str, &'static str)| {
         view! { <div><dt inner_html=typeset(equation)></dt> <dd>{meaning}</dd></div> }
     };
-    let tensor = |(symbol, meaning, axes): (&str, &'static str, &str)| {
+    let tensor = |(symbol, meaning, axes): TensorNote| {
         let shape =
             Vec::from_iter(explanation.shape(axes).iter().map(usize::to_string)).join(" × ");
         view! { <tr><th scope="row" inner_html=typeset(symbol)></th><td>{meaning}</td><td>{shape}</td></tr> }
@@ -42,9 +46,4 @@ fn section(reply: &Reply, index: usize) -> AnyView {
         </div>
     }
     .into_any()
-}
-
-/// `x_{t}` -> HTML. Only the models' own constants come through here.
-fn typeset(equation: &str) -> String {
-    equation.replace("_{", "<sub>").replace('}', "</sub>")
 }

@@ -1,0 +1,8 @@
+//! Draws what a model says of its insides: its diagram as SVG, and its worked examples as HTML.
+
+mod layout;
+mod pictures;
+mod program;
+mod raster;
+pub mod svg;
+pub mod tables;
