@@ -81,6 +81,9 @@ describe("speed", () => {
 
     it(`the main thread in use: ${backend}`, async (test) => {
       const { page } = await start(test, `?backend=${backend}`);
+      const longest = (since) => Math.max(0, ...window.counted.longTasks.filter((task) => task.startTime > since).map((task) => task.duration));
+      await page.waitForTimeout(300);
+      const table = { arriving: { "longest task, ms": (await page.evaluate(longest, 0)) || "under 50" } };
       const photo = async () => {
         const canvas = new OffscreenCanvas(6000, 4000);
         canvas.getContext("2d").drawImage(document.querySelector(".stage img"), 0, 0, 6000, 4000);
@@ -93,6 +96,11 @@ describe("speed", () => {
       const actions = {
         "typing, with a typo": () => page.getByRole("textbox", { name: "Question" }).pressSequentially(" and teh smal cube", { delay: 80 }),
         "another scene": () => button(page, "Scene 4").click(),
+        "another step": () => page.getByTestId("step").first().click(),
+        "a worked capsule": () => button(page, "Capsules block").click(),
+        "the article's figures": async () => {
+          for (const figure of await page.locator(".live.of-diagram").all()) await figure.scrollIntoViewIfNeeded().then(() => figure.locator("svg").first().waitFor());
+        },
         "another model": () => page.getByLabel("Model", { exact: true }).selectOption("lg-cosatt"),
         "all models": async () => (await button(page, "All models").click(), page.getByTestId("surveyed-answer").nth(10).waitFor()),
         "inside the capsules": async () => (await page.getByLabel("Model", { exact: true }).selectOption("mac-caps"), button(page, "Inside the capsules").click()),
@@ -100,13 +108,11 @@ describe("speed", () => {
         "the paper's boxes": async () => (await button(page, "Boxes and truth").click(), button(page, "Paper’s boxes").click()),
         "a 24-megapixel photo": () => page.evaluate(dropPhoto),
       };
-      const table = {};
       for (const [name, act] of Object.entries(actions)) {
         const since = await page.evaluate(() => performance.now());
         await act();
         await page.locator("[data-testid=answer][data-question]").waitFor();
         await page.waitForTimeout(300);
-        const longest = (since) => Math.max(0, ...window.counted.longTasks.filter((task) => task.startTime > since).map((task) => task.duration));
         table[name] = { "longest task, ms": (await page.evaluate(longest, since)) || "under 50" };
       }
       console.table(table);

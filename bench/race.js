@@ -41,9 +41,9 @@ export async function race(pages, method, rounds, warmUps = QUESTIONS.length) {
 }
 
 /** Fails unless two pages' probes give the same numbers at every stage. Returns the largest difference, which for a number over one is a share of it. */
-export async function assertAgreement([ours, peer]) {
+export async function assertAgreement([ours, peer], questions = QUESTIONS) {
   let largest = 0;
-  for (const call of [["encoder"], ["capsules"], ...QUESTIONS.map((question) => ["reasoner", question])]) {
+  for (const call of [["encoder"], ["capsules"], ...questions.map((question) => ["reasoner", question])]) {
     const numbers = (page) => page.evaluate(async ([method, question]) => (await window.probe[method](question)).flatMap((part) => [...part]), call);
     const [got, expected] = [await numbers(ours), await numbers(peer)];
     assert.equal(got.length, expected.length);

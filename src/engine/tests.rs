@@ -10,7 +10,7 @@ use reasonscope_data::clevr::render::render;
 use reasonscope_data::clevr::testing::scene_of;
 use reasonscope_data::clevr::truth::Truth;
 use reasonscope_models::architecture::Architecture;
-use reasonscope_models::reasoner::{Force, Interventions, Query};
+use reasonscope_models::reasoner::{Force, Interventions, Query, Run};
 use reasonscope_models::{ProgramGenerator, registry};
 
 use crate::{Backend, Differences, Engine, TOLERANCE, built_in};
@@ -69,6 +69,42 @@ fn dispatched_kernels(engine: &Engine) -> Vec<&'static str> {
     assert!(!own.is_empty(), "{} lists no dispatches", trace.model);
     let stages = engine.encoder().network().stages().into_iter().chain(own);
     stages.flat_map(|stage| stage.dispatches).map(|dispatch| dispatch.kernel).collect()
+}
+
+#[test]
+fn every_model_has_a_connected_diagram_and_finite_examples_even_on_an_empty_floor() {
+    let pictures = [picture(), Picture(render(&scene_of(&[]), WIDTH))];
+    for (model, picture) in for_clevr().flat_map(|model| pictures.iter().map(move |it| (model, it)))
+    {
+        let engine = block_on(Engine::new(model.name(), Backend::Cpu)).unwrap();
+        let image = block_on(engine.see(picture)).unwrap();
+        let parsed = block_on(engine.reasoner().parse(QUESTION, Task::Answer)).unwrap();
+        let (query, changes) =
+            (Query::new(QUESTION, Task::Answer, parsed.as_ref()), &Interventions::default());
+        let (trace, inspector) = (
+            &block_on(engine.run(&image, query, changes)).unwrap(),
+            engine.reasoner().inspector().unwrap(),
+        );
+        for step in 0..trace.working_steps().len() {
+            let run = Run { image: &image.state, query, changes, trace, step };
+            let specs =
+                Vec::from_iter(inspector.diagram(&run).unwrap().into_iter().map(|it| it.spec));
+            for spec in &specs {
+                let is_fed = specs.iter().any(|other| spec.inputs.contains(&other.id));
+                assert_eq!(is_fed, !matches!(spec.id, "image" | "words"), "{model:?}: {}", spec.id);
+                // The last pick is past every menu's end.
+                let example =
+                    inspector.work_out(&run, spec.id, [None, Some(0), Some(999)]).unwrap();
+                for table in example.into_iter().flat_map(|it| it.stages).flat_map(|it| it.tables) {
+                    assert!(
+                        table.values.iter().all(|it| it.is_finite()),
+                        "{model:?}: {}",
+                        table.caption
+                    );
+                }
+            }
+        }
+    }
 }
 
 #[test]

@@ -60,13 +60,14 @@ describe("access", () => {
     const page = await open(test, { query: "?tool=editor&open=capsules" });
     await answerTo(page);
     // Of the objects' handles, only the chosen one is a stop. The editor's first menu chooses another.
-    const controls = page.locator(":is(button, select, input, summary, a, [data-block]):visible:not(:disabled, .handle[aria-pressed=false])");
+    // The article's figures gain controls as they come into view.
+    const controls = page.locator(":is(button, select, input, summary, a, [role=button]):visible:not(:disabled, .handle[aria-pressed=false], .live *)");
     const count = await controls.count();
     const markFocused = () => {
       const focused = document.activeElement;
       if (getComputedStyle(focused.closest(".file") ?? focused).outlineStyle !== "none") focused.dataset.reached = "";
     };
-    for (let press = 0; press < count + 5; press++) {
+    for (let press = 0; press < count + 25; press++) {
       await page.keyboard.press("Tab");
       await page.evaluate(markFocused);
     }

@@ -45,7 +45,8 @@ async function assertCapsuleAddsUp(page) {
   assertClose(activation, shown.activation[0][2], "the activation", 0.003);
 
   const [mask] = shown.mask;
-  const masked = [...pose, activation].map((value) => mask.length * mask[j] * value);
+  assertClose(mask.length * mask[j], shown.factor, "the factor");
+  const masked = [...pose, activation].map((value) => shown.factor[0][0] * value);
   assertClose(masked, shown["masked capsule"], "the masked capsule", 0.05);
   const [[gain, length, offset, bound]] = shown["scale and offset"];
   const [terms] = shown["each type’s term"];
@@ -118,9 +119,9 @@ describe("the diagram", () => {
     await answerTo(page);
     const stack = () => block(page, "stack").innerHTML();
     const first = await stack();
-    await block(page, "lstm").focus();
+    await button(page, "LSTM block").focus();
     for (const key of ["Tab", "Enter", "ArrowRight"]) await page.keyboard.press(key);
-    await page.locator("[data-block=query][aria-pressed=true]:focus").waitFor();
+    await page.locator("[data-block=query] [aria-pressed=true]:focus").waitFor();
     assert.notEqual(await stack(), first);
     await page.reload();
     const shown = await tables(page);

@@ -108,6 +108,7 @@ pub fn blocks(run: &Run, forward: Forward) -> Vec<Block> {
         )
     };
     let guidance = match kernel.len() {
+        _ if objects == 0 => Picture::Nothing("no objects"),
         0 => Picture::Nothing("always 1"),
         rows => Picture::Matrix { values: kernel.concat(), rows },
     };

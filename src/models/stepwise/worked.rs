@@ -104,6 +104,7 @@ fn masking(cell: &[f32], mask: &[f32], masked: &[f32], j: usize) -> Stage {
         equations: vec!["x_{j} = C m_{j} k_{j}"],
         tables: vec![
             Table::new("m", "mask", Hue::Both, mask).with_columns(numbered("", mask.len())),
+            Table::new("C m_{j}", "factor", Hue::Both, &[mask.len() as f32 * mask[j]]).after("→"),
             of_type("k_{j}", "capsule", Hue::Image, cell, j).after("×"),
             of_type("x_{j}", "masked capsule", Hue::Both, masked, j).after("→"),
         ],

@@ -102,19 +102,21 @@ impl Drawing<'_> {
             text(corner + Vec2::new(SIDE, size.y - 19.0), "label", cut(spec.legend)),
             text(corner + Vec2::new(SIDE, size.y - 7.0), "shape", &shape),
         ];
-        let button = match controls {
-            Controls::None => String::new(),
-            Controls::Buttons(chosen) => format!(
-                r#" id="{}-{1}" data-block="{1}" role="button" tabindex="0" aria-label="{2} block, {shape}" aria-pressed="{3}""#,
-                self.moment.id,
-                spec.id,
-                cut(spec.title),
-                *chosen == spec.id
+        // The box alone is the button, so that its name need not repeat all the text on it.
+        let (id, title, hue) = (spec.id, cut(spec.title), <&str>::from(spec.hue));
+        let (target, button) = match controls {
+            Controls::None => Default::default(),
+            Controls::Buttons(chosen) => (
+                format!(r#" data-block="{id}""#),
+                format!(
+                    r#" id="{}-{id}" role="button" tabindex="0" aria-label="{title} block" aria-pressed="{}""#,
+                    self.moment.id,
+                    *chosen == id
+                ),
             ),
         };
         format!(
-            r#"<g class="block of-{}"{button}><rect class="box" {} rx="7"/>{}<g class="values">{}</g></g>"#,
-            <&str>::from(spec.hue),
+            r#"<g class="block of-{hue}"{target}><rect class="box" {} rx="7"{button}/>{}<g class="values">{}</g></g>"#,
             at.attributes(),
             labels.concat(),
             self.picture(block, area)

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement};
 
-/// In pixels, between a lesson's subject and the window's edge.
+/// In pixels, between what is scrolled to and the window's edge.
 const GAP: f64 = 8.0;
 const SMALLEST_ZOOM: f64 = 0.6;
 
@@ -17,7 +17,7 @@ pub fn once_drawn(id: String, act: impl FnOnce(Element) + 'static) {
 /// Moves only this page. `scroll_into_view` would also move a page that embeds it.
 pub fn scroll_to(id: &str) {
     once_drawn(id.to_owned(), |it| {
-        window().scroll_by_with_x_and_y(0.0, it.get_bounding_client_rect().top())
+        window().scroll_by_with_x_and_y(0.0, it.get_bounding_client_rect().top() - GAP)
     });
 }
 

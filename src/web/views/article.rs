@@ -63,7 +63,8 @@ fn figure(
     let entry = move || {
         page.figures.read().iter().find(|it| it.0 == *config.read_value()).map(|it| it.1.clone())
     };
-    let is_asked = Memo::new(move |_| entry().is_some_and(|run| !matches!(run, Some(Err(_)))));
+    let is_offered =
+        Memo::new(move |_| entry().map_or(needs_download, |run| matches!(run, Some(Err(_)))));
     let is_in_view = move || {
         let room = window().inner_height().ok()?.as_f64()?;
         let place = document().get_element_by_id(&id())?.get_bounding_client_rect();
@@ -96,7 +97,7 @@ fn figure(
     };
     let status = move || match has_run.get() {
         Some(Err(reason)) => reason,
-        None if is_asked.get() => "Running…".to_owned(),
+        None if entry().is_some() => "Running…".to_owned(),
         _ => String::new(),
     };
     let offer =
@@ -106,7 +107,7 @@ fn figure(
             <div inner_html=drawn></div>
             <div class="row">
                 {step_buttons}
-                <button hidden=is_asked on:click=move |_| page.run_figure(config.get_value())>{offer}</button>
+                <button hidden=move || !is_offered.get() on:click=move |_| page.run_figure(config.get_value())>{offer}</button>
                 <span class="hint" role="status">{status}</span>
             </div>
             <figcaption>{caption} " " <a href=address>"Open it in the tool"</a></figcaption>

@@ -46,7 +46,7 @@ pub fn links(page: Page) {
         if let Some(query) = link.filter(|_| !wants_a_tab) {
             event.prevent_default();
             address::go_to(page, &query);
-            scroll_to("top");
+            scroll_to(if page.focus.get().block.is_empty() { "top" } else { "diagram" });
         }
     });
 }
