@@ -15,6 +15,8 @@ const dot = (left, right) => sum(left.map((value, index) => value * right[index]
 /** The rows of each table on screen, by its caption. */
 async function tables(page) {
   await page.getByTestId("stage").first().waitFor();
+  // They follow a choice in a task of their own.
+  await page.evaluate(() => new Promise((done) => setTimeout(done, 20)));
   const numbers = (row) => [...row.querySelectorAll("td")].map((cell) => Number(cell.textContent.replace("−", "-")));
   const read = `Object.fromEntries([...document.querySelectorAll("[data-table]")].map((it) => [it.dataset.table, [...it.tBodies[0].rows].map(${numbers})]))`;
   return page.evaluate(read);
@@ -105,13 +107,14 @@ describe("the diagram", () => {
       assert.equal(await blockIds(page), ids);
       for (const id of ids.split(" ")) {
         await block(page, id).click();
-        assert.match(await page.getByTestId("numbers").textContent(), /Its shape is \d/);
+        const title = await block(page, id).locator(".name").textContent();
+        await page.getByTestId("numbers").getByRole("heading", { name: title.split(",")[0], exact: true }).waitFor();
       }
     }
     await button(page, "Photo: cat").click();
     await answerTo(page, "What animal is this?");
     await block(page, "mask").click();
-    assert.equal(await page.getByTestId("stage").count(), 6);
+    await page.getByTestId("stage").nth(5).waitFor();
   });
 
   it("works by keyboard, keeps its state in the link, and leads to the code", async (test) => {

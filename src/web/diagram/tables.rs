@@ -8,6 +8,9 @@ use reasonscope_models::inspection::worked::{Stage, Table};
 
 use crate::formula::typeset_known;
 
+/// A table with more columns stands under its text.
+const BROADEST_BESIDE_TEXT: usize = 12;
+
 /// The colour of each letter that stands for a block's values.
 pub fn hues_of(blocks: &[Block]) -> Vec<(char, Hue)> {
     let own =
@@ -25,9 +28,10 @@ pub fn stages(stages: &[Stage], lit: Option<usize>) -> String {
     let stage = |(index, Stage { title, about, equations, tables }): (usize, &Stage)| {
         let line = |equation: &&str| format!("<p>{}</p>", typeset_known(equation, &hues));
         format!(
-            r#"<li data-testid="stage" class="{}"><div><h4><b>{}</b>{title}</h4><p class="hint">{about}</p>{}</div>
+            r#"<li data-testid="stage" class="{} {}"><div><h4><b>{}</b>{title}</h4><p class="hint">{about}</p>{}</div>
 <div class="tables" tabindex="0" role="group" aria-label="Numbers: {title}">{}</div></li>"#,
             if lit == Some(index) { "subject" } else { "" },
+            if tables.iter().any(|it| it.width > BROADEST_BESIDE_TEXT) { "broad" } else { "" },
             index + 1,
             String::from_iter(equations.iter().map(line)),
             String::from_iter(tables.iter().map(|it| table(it, &hues))),

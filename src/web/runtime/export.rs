@@ -1,5 +1,7 @@
 //! The result as files to take away.
 
+use std::sync::Arc;
+
 use anyhow::{Result, anyhow};
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use leptos::prelude::*;
@@ -9,7 +11,7 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::{CanvasRenderingContext2d, HtmlAnchorElement, HtmlCanvasElement, HtmlImageElement};
 
 use crate::runtime::images::BlobUrl;
-use crate::runtime::outcome::Outcome;
+use crate::runtime::outcome::{Outcome, Reply};
 use crate::state::layout::BoxMethod;
 
 const SVG: &str = "image/svg+xml";
@@ -69,16 +71,12 @@ fn steps(outcome: &Outcome, method: BoxMethod) -> String {
 }
 
 fn diagram(outcome: &Outcome, method: BoxMethod, step: usize) -> String {
-    let parts =
-        Vec::from_iter(outcome.replies.iter().zip(["first", "second"]).map(|(reply, id)| {
-            let url = format!(
-                "data:image/png;base64,{}",
-                BASE64_STANDARD.encode(&reply.image.stored.png)
-            );
-            (reply, id, url, reply.blocks(step))
-        }));
-    let drawings =
-        parts.iter().map(|(reply, id, url, blocks)| reply.drawing([id, url], blocks, step, method));
+    let url = |reply: &Arc<Reply>| {
+        format!("data:image/png;base64,{}", BASE64_STANDARD.encode(&reply.image.stored.png))
+    };
+    let urls = Vec::from_iter(outcome.replies.iter().map(url));
+    let parts = outcome.replies.iter().zip(&urls).zip(["first", "second"]);
+    let drawings = parts.map(|((reply, url), id)| reply.drawing([id, url], step, method));
     crate::diagram::svg::file(&outcome.config.question, &Vec::from_iter(drawings))
 }
 

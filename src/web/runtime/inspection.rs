@@ -20,20 +20,19 @@ impl Reply {
     }
 
     /// Empty for a model that does not describe itself.
-    pub fn blocks(&self, step: usize) -> Vec<Block> {
-        let inspector = self.inspector.as_ref();
-        inspector.and_then(|it| it.diagram(&self.run(step)).ok()).unwrap_or_default()
+    pub fn blocks(&self, step: usize) -> &[Block] {
+        let describe = || self.inspector.as_ref()?.diagram(&self.run(step)).ok();
+        self.diagrams[step.min(self.last_step())].get_or_init(|| describe().unwrap_or_default())
     }
 
     pub fn worked_example(&self, step: usize, block: &str, picks: Picks) -> Option<WorkedExample> {
         self.inspector.as_ref()?.work_out(&self.run(step), block, picks).ok()?
     }
 
-    /// `blocks` are that step's, and `id` must be unique in the document.
+    /// `id` must be unique in the document.
     pub fn drawing<'a>(
         &'a self,
         [id, image_url]: [&'a str; 2],
-        blocks: &'a [Block],
         step: usize,
         method: BoxMethod,
     ) -> Drawing<'a> {
@@ -46,6 +45,7 @@ impl Reply {
             overlay: self.marks(id, step, method),
             is_guess: self.is_a_guess(),
         };
+        let blocks = self.blocks(step);
         let is_brightened = !self.model.capabilities.reads_photos;
         Drawing { blocks, moment, title: self.title, image_url, is_brightened, is_upright: false }
     }

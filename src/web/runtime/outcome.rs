@@ -14,6 +14,7 @@ use reasonscope_data::clevr::program::Program;
 use reasonscope_data::clevr::truth::Truth;
 use reasonscope_engine::{EncodedImage, Engine};
 use reasonscope_models::explanation::Explanation;
+use reasonscope_models::inspection::diagram::Block;
 use reasonscope_models::reasoner::{Inspector, Interventions};
 use reasonscope_models::weights::CapsuleProfile;
 
@@ -87,6 +88,8 @@ pub struct Reply {
     pub capsule_profile: Option<Arc<CapsuleProfile>>,
     /// Each step's enlarged attention, kept so that the sliders need only threshold it.
     heats: Vec<OnceLock<Heat>>,
+    /// Each step's diagram, once it has been asked for.
+    pub(super) diagrams: Vec<OnceLock<Vec<Block>>>,
 }
 
 impl Reply {
@@ -102,6 +105,7 @@ impl Reply {
             model,
             title: model.title,
             heats: steps.clone().map(|_| OnceLock::new()).collect(),
+            diagrams: steps.clone().map(|_| OnceLock::new()).collect(),
             truth: GroundTruth::default(),
             hidden_object: None,
             explanations: steps.map(|step| engine.reasoner().explain(&trace, step)).collect(),

@@ -114,6 +114,11 @@ impl Session {
         let outcome = self.answer(&config, false).await;
         timer.iter().for_each(TimeoutHandle::clear);
         yield_now().await;
+        // The diagrams are worked out in tasks of their own, and not in the one that draws them.
+        for reply in outcome.iter().flatten().flat_map(|outcome| &outcome.replies) {
+            reply.blocks(page.focus.get_untracked().step.unwrap_or(usize::MAX));
+            yield_now().await;
+        }
         if let Some(outcome) = outcome.filter(|_| self.is_undisturbed()) {
             self.publish(outcome);
         }

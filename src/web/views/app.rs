@@ -7,7 +7,7 @@ use crate::lessons::subject::Region;
 use crate::runtime::keyboard_focus::scroll_to;
 use crate::runtime::page::{Page, RunState};
 use crate::runtime::{address, file_queue, session};
-use crate::state::layout::{Choice, Panel, Part};
+use crate::state::layout::{Choice, DisplayOptions, Panel, Part};
 use crate::views::all_models::AllModels;
 use crate::views::answer::{AnswerCard, RunStatus};
 use crate::views::article::Article;
@@ -38,9 +38,14 @@ pub fn App() -> impl IntoView {
     listeners::links(page);
     let is_dragging = listeners::dropped_and_pasted_files(page);
 
-    let classes = move || {
-        page.display.with(|display| format!("app {} {}", display.mode.name(), display.theme.name()))
-    };
+    // The styles could find these with `:has`, but would then be worked out afresh after every change.
+    Effect::new(move || {
+        let DisplayOptions { mode, theme, .. } = *page.display.read();
+        let taught = if page.lesson.read().is_some() { "taught" } else { "" };
+        if let Some(root) = document().document_element() {
+            root.set_class_name(&[mode.name(), theme.name(), taught].join(" "));
+        }
+    });
     let notice =
         move || page.notice.get().map(|text| view! { <p class="notice" role="alert">{text}</p> });
 
@@ -52,12 +57,12 @@ pub fn App() -> impl IntoView {
     };
 
     view! {
-        <div class=classes>
+        <div>
             <Header page />
             <div class="columns">
                 <LessonPanel page />
                 <main class:dragging=is_dragging class:busy=move || page.is_busy() data-delayed=move || page.state.get() == RunState::Delayed class:unanswerable=page.encoder.is_needed class:photo=move || page.selection().model.capabilities.reads_photos class:comparing=move || page.has_two_frames()>
-                    <div class="result-grid" class:wide=is_wide>
+                    <div class="result-grid" class:wide=is_wide data-subject=move || page.subject().map(|it| it.region.name())>
                         <div class="side">
                             <section class="picture" aria-label="Image" class:subject=move || page.is_subject(Region::Tools)>
                                 <Stage page editor />

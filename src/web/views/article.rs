@@ -11,6 +11,7 @@ use crate::runtime::page::Page;
 use crate::state::layout::{BoxMethod, Mode};
 use crate::state::link::{Link, Query};
 use crate::views::diagram::is_narrow;
+use crate::views::widgets::a_moment_after;
 
 const TEXT: &str = include_str!("../../../public/article.html");
 const HUES: [(char, Hue); 8] = [
@@ -27,9 +28,9 @@ const HUES: [(char, Hue); 8] = [
 #[component]
 pub fn Article(page: Page) -> impl IntoView {
     // The first answer does not wait for it.
-    let is_shown = Memo::new(move |was: Option<&bool>| {
-        page.display.read().mode == Mode::Normal && (was == Some(&true) || !page.is_busy())
-    });
+    let has_begun =
+        a_moment_after(Memo::new(move |was: Option<&bool>| was == Some(&true) || !page.is_busy()));
+    let is_shown = Memo::new(move |_| has_begun.get() && page.display.read().mode == Mode::Normal);
     let (is_narrow, scrolled) = (is_narrow(), Trigger::new());
     window_event_listener(leptos::ev::scroll, move |_| scrolled.notify());
     let part = move |(number, part): (usize, &'static str)| {
@@ -117,8 +118,8 @@ fn figure(
 }
 
 fn diagram(id: &str, reply: &Reply, step: usize, is_upright: bool) -> String {
-    let (url, blocks) = (reply.image.url(), reply.blocks(step));
-    let drawing = reply.drawing([id, &url], &blocks, step, BoxMethod::default());
+    let url = reply.image.url();
+    let drawing = reply.drawing([id, &url], step, BoxMethod::default());
     format!(
         r#"<div class="flowing">{}</div>"#,
         Drawing { is_upright, ..drawing }.svg(&Controls::None)

@@ -1,5 +1,7 @@
 //! The network's diagram, at the step on show.
 
+use std::time::Duration;
+
 use leptos::prelude::*;
 use reasonscope_models::inspection::worked::Picks;
 use web_sys::Element;
@@ -38,9 +40,8 @@ pub fn Diagram(page: Page) -> impl IntoView {
         keep_keyboard_focus();
         let mut html = String::new();
         for (place, reply) in outcome.replies.iter().enumerate() {
-            let (id, url, blocks) =
-                (format!("block-{place}"), reply.image.url(), reply.blocks(step));
-            let drawing = reply.drawing([&id, &url], &blocks, step, method);
+            let (id, url) = (format!("block-{place}"), reply.image.url());
+            let drawing = reply.drawing([&id, &url], step, method);
             let svg =
                 Drawing { is_upright: is_narrow.get(), ..drawing }.svg(&Controls::Buttons(&block));
             html += &format!(r#"<div class="{class}"><h3>{}</h3>{svg}</div>"#, reply.title);
@@ -68,7 +69,9 @@ pub fn Diagram(page: Page) -> impl IntoView {
             focus.picks = Picks::default();
         });
         if !is_open {
-            scroll_to(if is_narrow.get() || page.is_comparing() { "numbers" } else { "diagram" });
+            let target = if is_narrow.get() || page.is_comparing() { "numbers" } else { "diagram" };
+            // The numbers are drawn a moment later.
+            set_timeout(move || scroll_to(target), Duration::ZERO);
         }
     };
     let choose_by_key = move |event: leptos::ev::KeyboardEvent| {

@@ -16,15 +16,15 @@ use crate::runtime::outcome::Reply;
 use crate::runtime::page::Page;
 use crate::state::layout::{BlockId, Focus};
 use crate::views::inspector::listing::folded_code;
-use crate::views::widgets::pixel_under;
+use crate::views::widgets::{a_moment_after, pixel_under};
 
 #[component]
 pub fn Numbers(page: Page) -> impl IntoView {
-    let shown = Memo::new(move |_| {
+    let shown = a_moment_after(Memo::new(move |_| {
         let Focus { block, picks, .. } = page.focus.get();
         let subject = page.subject().filter(|subject| subject.region == Region::Numbers);
         (page.step(), block, picks, subject.and_then(|subject| subject.stage))
-    });
+    }));
     let cards = move || {
         let (step, block, picks, lit) = shown.get();
         let outcome = page.outcome.get().filter(|_| !block.is_empty())?;
@@ -49,7 +49,7 @@ fn card(
 ) -> Option<AnyView> {
     let blocks = reply.blocks(step);
     let (block, hues) =
-        (blocks.iter().find(|block| block.spec.id == id.as_str())?, hues_of(&blocks));
+        (blocks.iter().find(|block| block.spec.id == id.as_str())?, hues_of(blocks));
     let is_own =
         |line: &&(&str, &str)| block.spec.equations.iter().any(|it| line.0.starts_with(it));
     let line = |(equation, meaning): &(&str, &str)| {

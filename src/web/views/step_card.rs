@@ -62,7 +62,7 @@ pub fn capsule_mask(reply: &Reply, step: &Step, off: &[usize]) -> impl IntoView 
         true => (!reply.model.capabilities.has_capsules).then_some("has no capsules"),
     };
     let bars = (1..).zip(&step.capsule_mask).map(bar).collect_view();
-    view! { <span class="capsules">{bars} {absent}</span> }
+    view! { <span class="capsules" class:of-types=absent.is_none()>{bars} {absent}</span> }
 }
 
 /// Scores would puzzle a newcomer, so they wait for a second reply or for the panel about boxes.

@@ -8,7 +8,7 @@ use crate::lessons::subject::Region;
 use crate::runtime::outcome::Outcome;
 use crate::runtime::page::Page;
 use crate::runtime::steps::play_when_asked;
-use crate::state::layout::Part;
+use crate::state::layout::{Panel, Part};
 use crate::views::diagram::Diagram;
 use crate::views::program_tree::{contrast_button, program_tree};
 use crate::views::step_card::{box_score, capsule_mask, scores_steps, step_button};
@@ -33,10 +33,14 @@ pub fn Reasoning(page: Page) -> impl IntoView {
         })
     };
     let is_hidden = move || page.hides(Part::Steps);
-    let has_failed = move || page.outcome.read().is_none() && !page.is_busy();
+    let is_empty = move || {
+        let is_left_out =
+            is_hidden() && page.hides(Part::Detail) && page.focus.get().panel != Panel::Diagram;
+        is_left_out || (page.outcome.read().is_none() && !page.is_busy())
+    };
 
     view! {
-        <section class="reasoning card result" aria-label="Reasoning" hidden=has_failed>
+        <section class="reasoning card result" aria-label="Reasoning" hidden=is_empty>
             <div class="steps" hidden=is_hidden class:subject=move || page.is_subject(Region::Steps)>
                 <div class="toolbar">
                     <h2>"How it got there"</h2>

@@ -20,7 +20,7 @@ pub fn Inspector(page: Page) -> impl IntoView {
 
 fn section(reply: &Reply, index: usize) -> AnyView {
     let index = index.min(reply.last_step());
-    let (explanation, hues) = (&reply.explanations[index], hues_of(&reply.blocks(index)));
+    let (explanation, hues) = (&reply.explanations[index], hues_of(reply.blocks(index)));
     let typeset = |equation| typeset_known(equation, &hues);
 
     let line = |(equation, meaning): (&'static str, &'static str)| {
