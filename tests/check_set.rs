@@ -41,8 +41,8 @@ fn the_models_as_published() {
     for (model, accuracy, boxes) in [
         ("paper-snmn", 94.5, 35.5),
         ("paper-snmn-caps", 93.5, 41.5),
-        ("paper-mac", 87.5, 20.0),
-        ("paper-mac-caps", 87.5, 31.0),
+        ("paper-mac", 93.5, 16.5),
+        ("paper-mac-caps", 94.0, 32.0),
     ] {
         let floors = [("accuracy", accuracy), ("thresholded boxes, IOU, best step: F1", boxes)];
         expect(model, &files, &floors);

@@ -25,7 +25,7 @@ pub static MAC_CAPS: Architecture = mac::<true>("paper-mac-caps", "MAC-Caps (as 
 pub static MAC: Architecture = mac::<false>("paper-mac", "MAC (as published)");
 
 /// Each twin's best on generated scenes. The paper has 1.
-const ALPHA: f32 = 5.0;
+const ALPHA: f32 = 7.0;
 
 const fn mac<const HAS_CAPSULES: bool>(name: &'static str, title: &'static str) -> Architecture {
     Architecture {
