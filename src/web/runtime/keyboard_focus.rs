@@ -59,3 +59,12 @@ pub fn keep_keyboard_focus() {
         }
     });
 }
+
+/// If the visitor is in the question box, what they type next replaces `text` and is not added to it.
+pub fn offer_for_typing_over(text: &str) {
+    if let Some(focused) = document().active_element().filter(|it| it.id() == "question") {
+        let text_box: web_sys::HtmlInputElement = focused.unchecked_into();
+        text_box.set_value(text);
+        text_box.select();
+    }
+}

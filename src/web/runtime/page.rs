@@ -15,7 +15,7 @@ use crate::lessons::subject::{Region, Subject};
 use crate::runtime::encoder_status::EncoderStatus;
 use crate::runtime::history::HistoryState;
 use crate::runtime::images::Image;
-use crate::runtime::keyboard_focus::keep_keyboard_focus;
+use crate::runtime::keyboard_focus::{keep_keyboard_focus, offer_for_typing_over};
 use crate::runtime::outcome::{AllReplies, Outcome};
 use crate::state::experiment::Experiment;
 use crate::state::image_source::{ImageSource, Upload};
@@ -261,6 +261,7 @@ impl Page {
         before.into_iter().for_each(|models| config.choose(models));
         config.show(source);
         if config.question != self.config.read_untracked().question {
+            offer_for_typing_over(&config.question);
             self.draft.set(config.question.clone());
         }
         self.change(|now| *now = config);
