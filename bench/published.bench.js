@@ -1,4 +1,4 @@
-// Times the ResNet and MAC-Caps as published against onnxruntime-web, at our size and at the paper's.
+// Times the ResNet, MAC-Caps and LG-NMN as published against onnxruntime-web.
 
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -7,24 +7,35 @@ import { resnet50, untrained } from "../tests/browser/full_size.js";
 import { answerTo, site } from "../tests/browser/harness.js";
 import { instrument } from "../tests/browser/instruments.js";
 import { beside } from "./figures.js";
+import { stem as lgStem, tenModules } from "./peer/published_lg.js";
 import { publishedMac, stem } from "./peer/published_mac.js";
 import { resnet } from "./peer/resnet.js";
 import { QUESTIONS, assertAgreement, race } from "./race.js";
 import { attachProbe, handOverInputs, shipped, siteWithPeer } from "./site.js";
 
-const MODEL = "paper-mac-caps";
 const PROVIDERS = { gpu: "webgpu", cpu: "wasm" };
+const MAC = {
+  model: "paper-mac-caps",
+  graphs: (weights) => [stem(weights), publishedMac(weights)],
+  stages: [["the ResNet", "encoder"], ["stem and capsules", "capsules"], ["a question", "reasoner"]],
+};
+const LG_NMN = {
+  model: "paper-lg-cosatt",
+  graphs: (weights) => [lgStem(weights), tenModules(weights)],
+  stages: [["the stem", "capsules"], ["ten modules", "reasoner"]],
+};
 /** At the paper's size, one round takes minutes on a software adapter. */
-const SIZES = {
-  "our size, over ResNet-18": [{ gpu: 3, cpu: 18 }, () => ({ resnet: shipped("resnet"), [MODEL]: shipped(MODEL) })],
-  "the paper's size, over ResNet-50": [{ gpu: 1, cpu: 18 }, () => ({ resnet50: resnet50(), [MODEL]: untrained(MODEL, "paper-t12") })],
+const CASES = {
+  "MAC-Caps at our size, over ResNet-18": [MAC, { gpu: 3, cpu: 18 }, (model) => ({ resnet: shipped("resnet"), [model]: shipped(model) })],
+  "MAC-Caps at the paper's size, over ResNet-50": [MAC, { gpu: 1, cpu: 18 }, (model) => ({ resnet50: resnet50(), [model]: untrained(model, "--preset", "paper-t12", "--resnet50") })],
+  "LG-NMN at our size": [LG_NMN, { gpu: 6, cpu: 18 }, (model) => ({ resnet: shipped("resnet"), [model]: shipped(model) })],
 };
 
-for (const [size, [roundsOn, load]] of Object.entries(SIZES)) {
-  describe(`as published, at ${size}`, () => {
-    const files = load();
-    const [encoderWeights, macWeights] = Object.values(files);
-    const folder = siteWithPeer(resnet(encoderWeights), stem(macWeights), publishedMac(macWeights));
+for (const [size, [{ model, graphs, stages }, roundsOn, load]] of Object.entries(CASES)) {
+  describe(`as published, ${size}`, () => {
+    const files = load(model);
+    const [encoderWeights, modelWeights] = Object.values(files);
+    const folder = siteWithPeer(resnet(encoderWeights), ...graphs(modelWeights));
     Object.entries(files).forEach(([name, file]) => writeFileSync(join(folder, `weights/${name}.safetensors`), file));
     const open = site({ webgpu: true, host: { folder } });
 
@@ -33,7 +44,7 @@ for (const [size, [roundsOn, load]] of Object.entries(SIZES)) {
         const prepare = (page) => page.addInitScript(instrument);
         const ours = await open(test, { query: "?backend=cpu", prepare });
         await answerTo(ours);
-        await attachProbe(ours, MODEL, backend);
+        await attachProbe(ours, model, backend);
         await handOverInputs(ours, folder, { pixels: [224, 224], cells: 196 });
         const peer = await open(test, { query: `peer/index.html?provider=${PROVIDERS[backend]}`, prepare });
         const failure = peer.waitForEvent("pageerror", { timeout: 0 }).then((error) => Promise.reject(error));
@@ -42,10 +53,10 @@ for (const [size, [roundsOn, load]] of Object.entries(SIZES)) {
         // This also lets the peer compile its shaders for every question that is timed.
         const largest = await assertAgreement([ours, peer], QUESTIONS.slice(0, rounds));
         const table = {};
-        for (const [name, method] of [["the ResNet", "encoder"], ["stem and capsules", "capsules"], ["a question", "reasoner"]]) {
+        for (const [name, method] of stages) {
           table[`${name}, ms`] = beside((await race([ours, peer], method, rounds, 0)).map((own) => own.median));
         }
-        console.log(`At ${size}, on the ${backend}, with outputs at most ${largest.toExponential(1)} apart:`);
+        console.log(`${size}, on the ${backend}, with outputs at most ${largest.toExponential(1)} apart:`);
         console.table(table);
       });
     }

@@ -51,6 +51,19 @@ fn the_models_as_published() {
 
 #[test]
 #[ignore = "needs the check set"]
+fn lg_nmn_and_iep_as_published() {
+    let files = |flag, file| [("scenes", "scenes.json"), ("images", "images"), (flag, file)];
+    for (model, closure) in
+        [("paper-lg-cosatt", 83.5), ("paper-lg-bisatt", 78.5), ("paper-iep", 77.5)]
+    {
+        expect(model, &files("questions", "closure.json"), &[("accuracy", closure)]);
+    }
+    expect("paper-lg-cosatt", &files("questions", "questions.json"), &[("accuracy", 93.5)]);
+    expect("paper-lg-cosatt", &files("expressions", "refexps.json"), &[("mask IoU", 61.5)]);
+}
+
+#[test]
+#[ignore = "needs the check set"]
 fn unseen_compositions_and_referring_expressions() {
     let files = |flag, file| [("scenes", "scenes.json"), ("images", "images"), (flag, file)];
     expect("lg-cosatt", &files("questions", "closure.json"), &[("accuracy", 97.5)]);

@@ -68,6 +68,27 @@ fn a_run_resumes_exactly_keeps_earlier_weights_and_records_its_only_targets() {
 }
 
 #[test]
+fn lg_nmn_resumes_exactly_and_takes_its_controls() {
+    let (folder, model) = (with_data(), "paper-lg-cosatt");
+    let whole = train(&folder, model, "whole", &["--steps", "3"]);
+    assert!(train(&folder, model, "broken", &["--steps", "3", "--stop-at", "1"]) != whole);
+    assert!(train(&folder, model, "broken", &["--steps", "3"]) == whole);
+    let targets = json!(["answers", "programs", "the pixels that an expression refers to"]);
+    assert_eq!(provenance(&whole)["supervision"], targets);
+
+    let config = |flag| {
+        provenance(&train(&folder, model, &format!("run{flag}"), &["--steps", "1", flag]))["config"]
+            .take()
+    };
+    assert_eq!(config("--no-guidance")["guidance"], Value::Null);
+    assert_eq!(config("--no-argument-scaling")["argument_scales"], false);
+    folder.fail(
+        &["train", "paper-iep", "--data", "data", "--out", "run", "--no-guidance"],
+        "takes no --no-guidance",
+    );
+}
+
+#[test]
 fn the_answer_loss_falls_along_the_learning_curve() {
     let folder = with_data();
     train(&folder, "paper-mac", "run", &["--steps", "200"]);

@@ -104,7 +104,7 @@ fn options_that_do_not_fit_the_model_are_refused() {
         (&["mac-caps", "--capsules", "33"], "2 to 32 capsule types"),
         (&["mac", "--reasoning-steps", "3"], "4 to 12 steps"),
         (&["encoder", "--no-hints"], "none of SNMN's and MAC's options"),
-        (&["iep", "--ablation", "c1"], "lg-cosatt does"),
+        (&["iep", "--ablation", "c1"], "lg-cosatt and paper-lg-cosatt do"),
     ] {
         folder.fail(&[&["train", "--data", "data", "--out", "run"], options].concat(), cause);
     }

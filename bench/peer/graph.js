@@ -72,6 +72,11 @@ export class Graph {
     return this.#constant({ dataType: INT64, dims: [int64Data.length], int64Data });
   }
 
+  /** For `Gather`, which WebGPU runs only with 32 bits. @type {(int32Data: number[]) => string} */
+  indices(int32Data) {
+    return this.#constant({ dataType: INT32, dims: [int32Data.length], int32Data });
+  }
+
   /**
    * An f16 weight stays so in the file, as ours does. The runtime folds the cast away when it loads.
    * @type {(name: string) => string}

@@ -17,12 +17,12 @@ export function scaled(graph, rows, length) {
   return Div(length === 1 ? rows : Mul(rows, length), Sqrt(Add(squares, 1e-6)));
 }
 
-/** @type {(graph: Graph, embeddings: string, hidden: number) => {states: string, summary: string}} */
-export function lstm(graph, embeddings, hidden) {
+/** @type {(graph: Graph, embeddings: string, hidden: number, encoder?: string) => {states: string, summary: string}} */
+export function lstm(graph, embeddings, hidden, encoder = "question") {
   // ONNX has the output gate before the forget gate.
   const order = graph.integers([0, 2, 1, 3].flatMap((gate) => list(hidden, (unit) => gate * hidden + unit)));
   const both = (name, shape) => {
-    const rows = (direction) => graph.op("Gather", [graph.op("Transpose", [graph.weight(`question.directions.${direction}.${name}`)]), order]);
+    const rows = (direction) => graph.op("Gather", [graph.op("Transpose", [graph.weight(`${encoder}.directions.${direction}.${name}`)]), order]);
     return graph.reshape(graph.op("Concat", [0, 1].map(rows), { axis: 0 }), [2, ...shape]);
   };
   const bias = graph.op("Pad", [both("from_word.bias", [4 * hidden]), graph.integers([0, 0, 0, 4 * hidden])]);

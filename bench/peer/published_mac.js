@@ -8,10 +8,10 @@ import { list, lstm, scaled } from "./mac.js";
 const CAPSULE = 17;
 
 /** @type {(graph: Graph) => any} */
-const configOf = (graph) => JSON.parse(graph.header.__metadata__.reasonscope).config;
+export const configOf = (graph) => JSON.parse(graph.header.__metadata__.reasonscope).config;
 
 /** `[cells, 14]` @type {(graph: Graph, grid: number[]) => string} */
-function positionCode(graph, [rows, columns]) {
+export function positionCode(graph, [rows, columns]) {
   const code = (index, count) => {
     const x = (2 * index + 1) / count - 1;
     return [2 * x, ...[1, 2, 4].flatMap((turns) => [Math.sin(Math.PI * turns * x), Math.cos(Math.PI * turns * x)])];

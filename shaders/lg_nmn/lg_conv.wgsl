@@ -15,7 +15,7 @@ fn place(frame: u32, site: u32) -> vec2f {
 }
 
 fn guidance(node: u32, site: u32, other: u32) -> f32 {
-    if !IS_GUIDED || HAS_GAINS {
+    if !IS_GUIDED || HAS_GAINS || program.is_guided == 0u {
         return 1.0;
     }
     return kernels[(node * site_count() + site) * site_count() + other];

@@ -34,7 +34,7 @@ fn modulated(value: f32, pair: u32, channel: u32) -> f32 {
 
 // In ablation C1, `kernels` holds the guides, and they scale the hidden map of plain convolutions.
 fn gain(node: u32, site: u32, channel: u32) -> f32 {
-    if !HAS_GAINS {
+    if !HAS_GAINS || program.is_guided == 0u {
         return 1.0;
     }
     var sum = weights[GAINS.start + GAINS.inputs * WIDTH + channel];

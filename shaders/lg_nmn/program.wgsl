@@ -17,6 +17,8 @@ struct Program {
     // How many objects the image has.
     objects: u32,
     length: u32,
+    // 0 in the experiment that sets G to 1.
+    is_guided: u32,
     // An experiment may overrule what one node selects. Otherwise the node is -1.
     forced_node: f32,
     forced_logits: array<f32, MAX_SITES>,

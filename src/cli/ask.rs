@@ -79,8 +79,10 @@ pub fn run(options: &Options) -> Result<()> {
         !(has_no_objects && options.boxes == Some(Boxes::Snapped)),
         "a model as published finds no objects to snap its boxes to"
     );
-    let thresholding = (is_tuned || has_no_objects || options.boxes == Some(Boxes::Thresholded))
-        .then(|| options.thresholding.method(&engine));
+    let thresholding = (is_tuned
+        || engine.capabilities().only_thresholds()
+        || options.boxes == Some(Boxes::Thresholded))
+    .then(|| options.thresholding.method(&engine));
     let mut asker = Asker { engine, thresholding, task: options.task, seen: HashMap::new() };
     let (Some(image), Some(question)) = (options.image.clone(), options.question.clone()) else {
         return asker

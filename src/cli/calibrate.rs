@@ -42,7 +42,8 @@ pub fn run(options: &Options) -> Result<()> {
     let engine = options.model.engine_from(&weights)?;
     let DataFolder { scenes, images, questions } = DataFolder::find(&options.data, "val")?;
     let set = test_set::read(&scenes, Some(images))?;
-    let candidate = Candidate { engine: &engine, set: &set, true_programs: false };
+    let candidate =
+        Candidate { engine: &engine, set: &set, true_programs: false, without_guidance: false };
     let questions = files::read_json::<QuestionFile>(&questions)?.questions;
     let fitted = calibration::fit(candidate, &questions)?;
     eprintln!("{}: temperature {}", model.name(), fitted.temperature);

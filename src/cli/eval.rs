@@ -42,6 +42,9 @@ pub struct Options {
     /// Run the file's programs, and not those that the program generator writes
     #[arg(long)]
     true_programs: bool,
+    /// For LG-NMN: set G to 1, so that its convolutions are plain ones
+    #[arg(long)]
+    without_guidance: bool,
     /// Which part of the data set. CLEVR's test part has no scenes or answers, and only GQA has testdev
     #[arg(long, default_value = "val", value_parser = ["train", "val", "testdev"])]
     split: String,
@@ -79,8 +82,10 @@ fn on_photos(options: &Options) -> Result<Report> {
         &options.expressions,
         &options.true_boxes,
     ];
-    let is_alone =
-        parts.iter().all(|part| part.is_none()) && !options.true_programs && !options.by_image;
+    let is_alone = parts.iter().all(|part| part.is_none())
+        && !options.true_programs
+        && !options.without_guidance
+        && !options.by_image;
     let data = options
         .data
         .as_deref()
@@ -117,7 +122,8 @@ fn on_scenes(options: &Options) -> Result<Report> {
     };
 
     let engine = options.model.engine()?;
-    let candidate = Candidate { engine: &engine, set: &set, true_programs: options.true_programs };
+    let Options { true_programs, without_guidance, .. } = *options;
+    let candidate = Candidate { engine: &engine, set: &set, true_programs, without_guidance };
     if options.expressions.is_some() {
         return referring::measure(candidate, &files::read_json::<ExpressionFile>(&path)?.refexps);
     }

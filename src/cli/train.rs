@@ -10,7 +10,7 @@ use clap::{Args, ValueEnum};
 use reasonscope_data::files;
 use reasonscope_models::architecture::WeightsFile;
 use reasonscope_models::registry;
-use reasonscope_models::training::recipe::{Flag, Job, Request};
+use reasonscope_models::training::recipe::{Controls, Flag, Job, Request};
 use reasonscope_models::weights::Provenance;
 use reasonscope_train::trainer::{Run, StepReport, Trainer};
 use serde_json::json;
@@ -51,13 +51,22 @@ pub struct Options {
     keep_at: Vec<usize>,
     #[arg(long, default_value = "cpu")]
     device: DeviceName,
-    /// For lg-cosatt: one of the paper's ablations
+    /// For lg-cosatt and paper-lg-cosatt: one of the paper's ablations
     #[arg(long, ignore_case = true)]
     ablation: Option<Ablation>,
+    /// For paper-lg-…: plain convolutions, so that a module's argument only scales its channels
+    #[arg(long, conflicts_with_all = ["ablation", "no_argument_scaling"])]
+    no_guidance: bool,
+    /// For paper-lg-…: let the argument reach a module through its guidance alone
+    #[arg(long)]
+    no_argument_scaling: bool,
     /// For the paper-… models: read ResNet-50's features, and not ResNet-18's
     #[arg(long)]
     resnet50: bool,
-    /// For the paper-… models: keep each cell's logit within this of zero [default: 5 for SNMN, 3.5 for MAC]
+    /// For paper-lg-… and paper-iep: the paper's 128 channels, on a grid of 20 × 20
+    #[arg(long, conflicts_with = "resnet50")]
+    paper_size: bool,
+    /// For paper-snmn… and paper-mac…: keep each cell's logit within this of zero [default: 5 for SNMN, 3.5 for MAC]
     #[arg(long, value_name = "B")]
     logit_bound: Option<f32>,
     #[command(flatten, next_help_heading = "For SNMN, MAC and photo")]
@@ -110,8 +119,13 @@ pub fn run(options: &Options) -> Result<()> {
         device: run.device.clone(),
         stepwise: options.stepwise.chosen(),
         resnet_50: options.resnet50,
+        paper_size: options.paper_size,
         logit_bound: options.logit_bound,
         ablation: options.ablation.map(|ablation| format!("{ablation:?}")),
+        controls: Controls {
+            no_guidance: options.no_guidance,
+            no_argument_scaling: options.no_argument_scaling,
+        },
     };
     let recipe = json!({ "steps": steps, "rate": rate });
     let mut provenance = Provenance {
@@ -207,17 +221,28 @@ impl Options {
                 "none of SNMN's and MAC's options",
             ),
             (Flag::Encoder, self.data.encoder.is_some(), "no --encoder"),
-            (Flag::Published, self.resnet50, "no --resnet50"),
-            (Flag::Published, self.logit_bound.is_some(), "no --logit-bound"),
+            (Flag::ResNet, self.resnet50, "no --resnet50"),
+            (Flag::PaperSize, self.paper_size, "no --paper-size"),
+            (Flag::LogitBound, self.logit_bound.is_some(), "no --logit-bound"),
             (Flag::Words, self.data.words.is_some(), "no --words"),
             (Flag::OwlVit, self.data.owl_vit.is_some(), "no --owl-vit"),
             (Flag::Ablation, self.ablation.is_some(), "no --ablation"),
+            (Flag::Controls, self.no_guidance, "no --no-guidance"),
+            (Flag::Controls, self.no_argument_scaling, "no --no-argument-scaling"),
             (Flag::Reinforce, self.data.reinforce.is_some(), "no --reinforce"),
         ] {
             let takes_it = |file: &&WeightsFile| file.recipe.flags.contains(&flag);
             if is_given && !takes_it(&file) {
                 match Vec::from_iter(registry::weights_files().into_iter().filter(takes_it))[..] {
                     [only] => bail!("{} takes {complaint}; {} does", file.name, only.name),
+                    [first, second] => {
+                        bail!(
+                            "{} takes {complaint}; {} and {} do",
+                            file.name,
+                            first.name,
+                            second.name
+                        )
+                    }
                     _ => bail!("{} takes {complaint}", file.name),
                 }
             }

@@ -37,8 +37,8 @@ pub struct Trace {
     pub steps: Vec<Step>,
     /// The objects that the answer rests on, or that the expression refers to, strongest first.
     pub boxes: Vec<Bounds>,
-    /// How attention became boxes: `snapped` to the encoder's objects, or `thresholded` as in the
-    /// paper.
+    /// How attention became boxes: `snapped` to the encoder's objects, `thresholded` as in Khan et
+    /// al.'s paper, or `segmented`, around the parts of a mask.
     pub box_method: String,
     /// For an expression, the pixels of the objects that it refers to.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -127,10 +127,13 @@ pub struct Step {
     /// The module's weight on each capsule type. Empty for a module or a model without a mask.
     pub capsule_mask: Vec<f32>,
     /// LG-Conv's kernel: row i says how much the module, at the trace's object i, draws on each object.
-    /// Empty without guidance.
+    /// Empty without guidance, or without objects.
     pub guidance: Vec<Vec<f32>>,
     /// The objects that the step selects, strongest first.
     pub boxes: Vec<Bounds>,
+    /// Their pixels, for a model with a segmentation head.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mask: Option<Mask>,
 }
 
 impl Step {
@@ -152,6 +155,7 @@ impl Step {
             capsule_mask: Vec::new(),
             guidance: Vec::new(),
             boxes: Vec::new(),
+            mask: None,
         }
     }
 

@@ -167,7 +167,7 @@ impl Engine {
         bail!("{} {lack}; {} and {last} can", self.model.name, names.join(", "))
     }
 
-    /// Refuses changes that name a capsule type or an object that there is not.
+    /// Refuses changes that name a capsule type, an object or guidance that there is not.
     pub fn check_interventions(&self, image: &EncodedImage, changes: &Interventions) -> Result<()> {
         for kind in &changes.capsules_off {
             ensure!(
@@ -177,6 +177,8 @@ impl Engine {
                 kind + 1
             );
         }
+        let changes_guidance = changes.without_guidance || changes.guided_by.is_some();
+        ensure!(self.capabilities.is_guided || !changes_guidance, "{} has no guidance", self.title);
         let is_there = changes.force.is_none_or(|force| force.object < image.state.objects.len());
         ensure!(is_there, "the model finds no such object to force a step onto");
         Ok(())

@@ -32,7 +32,7 @@ pub async fn profile(
 
     let mut rows = Vec::new();
     for Stage { name: stage, dispatches, workload } in stages {
-        let times = gpu.time(dispatches, repeats).await?;
+        let times = gpu.time(&dispatches, repeats).await?;
         for (kernel, work) in workload {
             let own =
                 || dispatches.iter().zip(&times).filter(|(dispatch, _)| dispatch.kernel == kernel);

@@ -3,6 +3,7 @@
 use pollster::block_on;
 use reasonscope_core::input::picture::Picture;
 use reasonscope_core::input::sentence::{Sentence, Task};
+use reasonscope_core::input::vocabulary::TOKENS;
 use reasonscope_core::trace::Trace;
 use reasonscope_data::clevr::attributes::Value::*;
 use reasonscope_data::clevr::camera::WIDTH;
@@ -68,7 +69,7 @@ fn dispatched_kernels(engine: &Engine) -> Vec<&'static str> {
     let own = engine.reasoner().stages(&trace, parsed.as_ref());
     assert!(!own.is_empty(), "{} lists no dispatches", trace.model);
     let stages = engine.encoder().network().stages().into_iter().chain(own);
-    stages.flat_map(|stage| stage.dispatches).map(|dispatch| dispatch.kernel).collect()
+    stages.flat_map(|stage| stage.dispatches.into_owned()).map(|dispatch| dispatch.kernel).collect()
 }
 
 #[test]
@@ -136,7 +137,7 @@ fn a_model_as_published_gives_one_trace_on_both_backends_and_warns_outside_clevr
         });
         assert_eq!(
             (&cpu[0].answer[..], &cpu[0].box_method[..]),
-            ("red", "thresholded"),
+            ("red", if model.capabilities.refers { "segmented" } else { "thresholded" }),
             "{model:?}"
         );
         let is_outside = |trace: &Trace| trace.warnings.iter().any(|it| it.kind == "outside-clevr");
@@ -146,6 +147,35 @@ fn a_model_as_published_gives_one_trace_on_both_backends_and_warns_outside_clevr
             assert!(cells.map(|(a, b)| (a - b).abs()).all(|gap| gap < TOLERANCE), "{model:?}");
         }
     }
+}
+
+#[test]
+fn guidance_can_be_switched_off_or_given_another_sentence_on_both_backends() {
+    let other = Sentence::parse("the big metal sphere behind it").unwrap().tokens(TOKENS);
+    let mut changes = [(); 3].map(|()| Interventions::default());
+    (changes[1].without_guidance, changes[2].guided_by) = (true, Some(other));
+    for name in ["lg-bisatt", "paper-lg-bisatt"] {
+        let [cpu, gpu] = [Backend::Cpu, Backend::Gpu].map(|backend| {
+            let engine = block_on(Engine::new(name, backend)).unwrap();
+            let image = block_on(engine.see(&picture())).unwrap();
+            let query = Query::new("the things left of the cylinder", Task::Refer, None);
+            changes.each_ref().map(|changes| {
+                let trace = block_on(engine.run(&image, query, changes)).unwrap();
+                trace.steps[trace.steps.len() - 1].attention.concat()
+            })
+        });
+        assert!(
+            cpu[0] != cpu[1] && cpu[0] != cpu[2] && gpu[0] != gpu[1] && gpu[0] != gpu[2],
+            "{name}"
+        );
+        assert!(
+            cpu.concat().iter().zip(gpu.concat()).all(|(a, b)| (a - b).abs() < TOLERANCE),
+            "{name}"
+        );
+    }
+    let iep = block_on(Engine::new("iep", Backend::Cpu)).unwrap();
+    let refusal = iep.check_interventions(&block_on(iep.see(&picture())).unwrap(), &changes[1]);
+    assert_eq!(refusal.unwrap_err().to_string(), "IEP has no guidance");
 }
 
 #[test]

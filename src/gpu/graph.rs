@@ -19,6 +19,8 @@ pub struct Graph {
     pub dispatches: Vec<Dispatch>,
     pub constants: Arc<Constants>,
     workload: Workload,
+    /// Every dispatch's outputs.
+    made: Vec<Buffer>,
 }
 
 /// How much of the GPU a dispatch takes.
@@ -39,7 +41,18 @@ impl Graph {
             dispatches: Vec::new(),
             constants: Arc::default(),
             workload: Vec::new(),
+            made: Vec::new(),
         }
+    }
+
+    /// With the same constants, and no dispatches yet.
+    pub fn fresh(&self) -> Self {
+        Self { constants: Arc::clone(&self.constants), ..Self::new(&self.gpu) }
+    }
+
+    /// Frees its buffers now. A browser would otherwise wait until it collects garbage.
+    pub fn release(&self) {
+        self.made.iter().for_each(Buffer::destroy);
     }
 
     /// Gives a kernel its `const` lines, before its first use.
@@ -74,6 +87,7 @@ impl Graph {
         };
         self.dispatches.push(self.gpu.bind(&pipeline, &buffers, workgroups));
         self.count(Work { multiply_adds: 0, numbers: buffers.into_iter().map(length).sum() });
+        self.made.extend(outputs.iter().cloned());
         outputs
     }
 
@@ -92,6 +106,10 @@ impl Graph {
     }
 
     pub fn stage(&self, name: &'static str) -> Stage<'_> {
-        Stage { name, dispatches: &self.dispatches, workload: self.workload.clone() }
+        Stage { name, dispatches: (&self.dispatches).into(), workload: self.workload.clone() }
+    }
+
+    pub fn into_stage(self, name: &'static str) -> Stage<'static> {
+        Stage { name, dispatches: self.dispatches.into(), workload: self.workload }
     }
 }

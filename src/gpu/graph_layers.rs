@@ -93,7 +93,7 @@ impl Graph {
         DenseWeights { buffer, inputs, outputs }
     }
 
-    /// activation(layer([a; b])) of one or two vectors, or activation(layer(a)) of each row of one matrix.
+    /// activation(layer(a)) for each row a of a matrix, or activation(layer([a; b])) with one vector b.
     pub fn dense(
         &mut self,
         layer: &DenseWeights,
@@ -101,7 +101,8 @@ impl Graph {
         activation: Activation,
     ) -> Buffer {
         let (first, second) = (parts[0], parts[parts.len() - 1]);
-        let from_first = if parts.len() == 1 { layer.inputs } else { length(first) };
+        let from_first =
+            if parts.len() == 1 { layer.inputs } else { layer.inputs - length(second) };
         let rows = length(first) / from_first;
         let settings =
             self.settings([from_first, layer.inputs, layer.outputs, activation as usize]);

@@ -35,6 +35,7 @@ pub struct Pipeline {
 }
 
 /// A kernel bound to its buffers. It is made once and run many times.
+#[derive(Clone)]
 pub struct Dispatch {
     pub kernel: &'static str,
     pipeline: wgpu::ComputePipeline,

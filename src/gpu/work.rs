@@ -1,6 +1,7 @@
 //! The least that each kernel must compute and move. Only products of matrices count as arithmetic,
 //! and every number is read or written once, so no kernel can beat the floors that follow.
 
+use std::borrow::Cow;
 use std::iter::Sum;
 use std::ops::Add;
 
@@ -22,7 +23,7 @@ pub type Workload = Vec<(&'static str, Work)>;
 /// Dispatches that run together, such as a question's.
 pub struct Stage<'a> {
     pub name: &'static str,
-    pub dispatches: &'a [Dispatch],
+    pub dispatches: Cow<'a, [Dispatch]>,
     pub workload: Workload,
 }
 

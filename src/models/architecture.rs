@@ -48,11 +48,12 @@ pub struct Capabilities {
     pub refers: bool,
     /// Whether it writes a program, and assembles a network from it.
     pub runs_programs: bool,
+    /// Whether its convolutions are guided by the sentence.
+    pub is_guided: bool,
     pub has_capsules: bool,
     /// Whether its world is that of photographs, and not CLEVR's.
     pub reads_photos: bool,
-    /// Whether it was trained as its paper says, with no coaching. It then knows of no objects, so its
-    /// attention is a distribution over cells, and its boxes always come from thresholding that.
+    /// Whether it was trained as its paper says, with no coaching. It then knows of no objects.
     pub as_published: bool,
     /// The opacity α at which its attention is thresholded, unless the user gives another.
     pub alpha: f32,
@@ -65,12 +66,18 @@ impl Capabilities {
     pub const PLAIN: Self = Self {
         refers: false,
         runs_programs: false,
+        is_guided: false,
         has_capsules: false,
         reads_photos: false,
         as_published: false,
         alpha: 7.0,
         task_of: Task::of,
     };
+
+    /// Whether thresholding its attention is its only way to boxes: it has neither objects nor a mask.
+    pub fn only_thresholds(self) -> bool {
+        self.as_published && !self.refers
+    }
 }
 
 /// What a reasoner is loaded from.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use reasonscope_core::feature_map::FeatureMap;
 use reasonscope_core::input::sentence::Task;
+use reasonscope_core::input::vocabulary::Token;
 use reasonscope_core::trace::Trace;
 use reasonscope_data::clevr::parsed_query::ParsedQuery;
 use reasonscope_data::photos::lexicon::Word;
@@ -126,6 +127,12 @@ pub struct Interventions {
     pub capsules_off: Vec<usize>,
     #[doc(hidden)]
     pub force: Option<Force>,
+    /// Whether LG-Conv's G is set to 1, which makes it a plain convolution.
+    #[doc(hidden)]
+    pub without_guidance: bool,
+    /// A sentence for the guidance to read, in place of the one that the program was written for.
+    #[doc(hidden)]
+    pub guided_by: Option<Vec<Token>>,
 }
 
 /// Makes a step select one of the image's objects, and nothing else. Both count from 0.
@@ -138,6 +145,11 @@ pub struct Force {
 impl Interventions {
     #[doc(hidden)]
     pub fn new(capsules_off: Vec<usize>, force: Option<Force>) -> Self {
-        Self { capsules_off, force }
+        Self { capsules_off, force, ..Self::default() }
+    }
+
+    /// The sentence that the guidance reads, if there is to be any guidance.
+    pub(crate) fn guiding<'a>(&'a self, own: &'a [Token]) -> Option<&'a [Token]> {
+        (!self.without_guidance).then(|| self.guided_by.as_deref().unwrap_or(own))
     }
 }

@@ -18,6 +18,9 @@ pub static MODELS: &[&Architecture] = &[
     &snmn::published::SNMN,
     &mac::published::MAC_CAPS,
     &mac::published::MAC,
+    &lg_nmn::published::LG_COSATT,
+    &lg_nmn::published::LG_BISATT,
+    &lg_nmn::published::IEP,
     &photo::PHOTO,
 ];
 

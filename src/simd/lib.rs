@@ -5,12 +5,14 @@
 
 pub mod activation;
 pub mod capsules;
+pub mod guided;
 mod lanes;
 pub mod lstm;
 pub mod matrix;
 pub mod operation;
 mod panels;
 pub mod routing;
+pub mod running_count;
 pub mod vector;
 pub mod windows;
 pub mod winograd;

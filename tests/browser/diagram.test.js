@@ -89,6 +89,17 @@ for (const webgpu of [true, false]) {
       assertClose(shown.bias[0][0] + dot(offers, guidance), shown.sum, "the sum");
       assert.ok(Math.min(...guidance) < 0.5 && Math.max(...offers.map(Math.abs)) > 0.1, "guidance matters here");
     });
+
+    if (webgpu) return;
+    it("have W, G and their product for any cell of LG-NMN as published", async (test) => {
+      const page = await open(test, { query: "?model=paper-lg-cosatt&q=the things left of the red cylinder&step=5&block=guidance&pick=101.3.7" });
+      const shown = await tables(page);
+      const [weights, guidance, offers] = [shown.weights, shown.guidance, shown.offers].map((table) => table.flat());
+      assertClose(shown.distances.flat().map((distance) => Math.exp(-distance / 2)), guidance, "the guidance", 0.005);
+      assertClose(weights.map((weight, tap) => weight * guidance[tap]), shown["guided weights"].flat(), "the product");
+      assertClose(shown.bias[0][0] + dot(offers, guidance), shown.sum, "the sum");
+      assert.ok(weights.length === 9 && guidance[4] === 1 && Math.min(...guidance) < 0.9, "guidance matters here");
+    });
   });
 }
 

@@ -59,6 +59,27 @@ describe("experiments", () => {
     assert.match(await finding(page), /type 1; switched off capsule type 8\. The answer changed/);
   });
 
+  it("sets G to 1, or guides a program by another sentence, in a model that has guidance", async (test) => {
+    const page = await open(test, { query: "?tool=experiment&model=paper-lg-cosatt&q=the things left of the red cylinder" });
+    await answerTo(page);
+    const masks = () => page.locator(".stage path.mask").evaluateAll((all) => all.map((path) => path.getAttribute("d")));
+    assert.equal(await page.locator(".stage path.outline").count(), 1);
+    await button(page, "Set G to 1").click();
+    await both(page);
+    const [usual, unguided] = await masks();
+    assert.ok(usual.length > 0 && unguided !== usual && parameter(page, "g") === "1");
+
+    await page.getByLabel("Another sentence").fill("is the <b>ball</b> big");
+    await page.keyboard.press("Enter");
+    await both(page);
+    await page.reload();
+    await both(page);
+    assert.match(await finding(page), /^Guided the same program by “is the <b>ball<\/b> big”/);
+    await page.getByLabel("Model", { exact: true }).selectOption("paper-iep");
+    await answerTo(page);
+    assert.deepEqual([await page.getByTestId("other-answer").count(), await button(page, "Set G to 1").count()], [0, 0]);
+  });
+
   it("lists the steps that will run, starts at one that selects objects, and refuses a misfit alone", async (test) => {
     const query = "?tool=experiment&model=lg-cosatt&q=What color is the cube right of the red cylinder?&drop=9";
     const page = await open(test, { query: `${query}&force=8.268.178` });

@@ -10,12 +10,12 @@ import { ROOT } from "./harness.js";
 /** Where the second of the two parts that `reasonscope fetch resnet50` keeps begins in the file. */
 const SECOND_PART = 8_263_888;
 
-/** @type {(model: string, preset: string) => Buffer} */
-export function untrained(model, preset) {
+/** @type {(model: string, ...options: string[]) => Buffer} */
+export function untrained(model, ...options) {
   const cwd = mkdtempSync(join(tmpdir(), "reasonscope-"));
   const run = (...args) => execFileSync(join(ROOT, "target/release/reasonscope"), args, { cwd, stdio: "pipe" });
   run("generate", "--out", "data", "--scenes", "4", "--questions", "0");
-  run("train", model, "--data", "data", "--out", ".", "--preset", preset, "--resnet50", "--stop-at", "0");
+  run("train", model, "--data", "data", "--out", ".", ...options, "--stop-at", "0");
   const file = readFileSync(join(cwd, `${model}.safetensors`));
   rmSync(cwd, { recursive: true });
   return file;

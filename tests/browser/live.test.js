@@ -5,7 +5,7 @@ import { describe, it } from "node:test";
 import { answerTo, ask, button, cubeScene, parameter, site, upload } from "./harness.js";
 
 const box = (page) => page.getByRole("textbox", { name: "Question" });
-const surveyed = async (page, count = 11) => {
+const surveyed = async (page, count = 14) => {
   await page.getByTestId("surveyed-answer").nth(count - 1).waitFor();
   // The coached models come first, and are nearly always right.
   return (await page.getByTestId("surveyed-answer").allTextContents()).slice(0, 7);
@@ -64,7 +64,7 @@ describe("all models", () => {
   it("go on past one that cannot be loaded, which gets another try", async (test) => {
     const prepare = (page) => page.route("**/mac.safetensors", (route) => route.fulfill({ status: 503 }), { times: 1 });
     const page = await open(test, { query: "?open=models", prepare });
-    await surveyed(page, 10);
+    await surveyed(page, 13);
     await page.getByText(/Cannot load mac\.safetensors.*503/).waitFor();
     await button(page, "Ask").click();
     assert.deepEqual(await surveyed(page), Array(7).fill("yellow"));

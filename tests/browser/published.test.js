@@ -90,14 +90,19 @@ describe("as published, on WebGPU", () => {
     }
   }
 
-  for (const model of ["paper-snmn", "paper-snmn-caps", "paper-mac", "paper-mac-caps"]) {
+  for (const model of ["paper-snmn", "paper-snmn-caps", "paper-mac", "paper-mac-caps", "paper-lg-cosatt", "paper-iep"]) {
     it(`${model} matches burn`, (test) => assertShadersMatch(test, model, KNOWN_MISSES[model]));
   }
 
   for (const [model, preset] of [["paper-snmn-caps", "paper-t9"], ["paper-mac-caps", "paper-t12"]]) {
     it(`${model} matches burn at the paper's full size, over ResNet-50`, (test) => {
-      Object.assign(files, { [model]: untrained(model, preset), resnet50: resnet50() });
+      Object.assign(files, { [model]: untrained(model, "--preset", preset, "--resnet50"), resnet50: resnet50() });
       return assertShadersMatch(test, model);
     });
   }
+
+  it("LG-NMN matches burn with the paper's 128 channels and grid of 20 × 20", (test) => {
+    files["paper-lg-cosatt"] = untrained("paper-lg-cosatt", "--paper-size");
+    return assertShadersMatch(test, "paper-lg-cosatt");
+  });
 });

@@ -24,6 +24,7 @@ pub const OVERLAY_STYLE: &str = ".veil { fill: #080b14; opacity: 0.4 }
 .cell { fill: #ffb224 }
 .mask { fill: #ffb224; opacity: 0.35 }
 .predicted { fill: none; stroke: #4cc3ff }
+.outline { fill: none; stroke: white; stroke-width: 0.5 }
 .true { fill: none; stroke: white }";
 
 pub struct Overlay<'a> {
@@ -33,6 +34,8 @@ pub struct Overlay<'a> {
     pub step: &'a Step,
     pub thresholding: Option<Thresholding>,
     pub mask: Option<&'a Mask>,
+    /// It covers the whole image.
+    pub true_mask: Option<&'a Mask>,
     pub predicted: &'a [Bounds],
     pub truth: &'a [Bounds],
 }
@@ -41,15 +44,22 @@ impl Overlay<'_> {
     /// `id` must be unique in the document.
     pub fn svg(&self, id: &str) -> String {
         let attention = if self.step.is_softmax { self.heat_map(id) } else { self.spotlights(id) };
-        attention + &outlines("predicted", self.predicted) + &outlines("true", self.truth)
+        let true_mask =
+            self.true_mask.map(|mask| mask_outline(mask, self.size)).unwrap_or_default();
+        attention
+            + &true_mask
+            + &outlines("predicted", self.predicted)
+            + &outlines("true", self.truth)
     }
 
     /// Dims the image except around the attended cells, and marks those cells.
     fn spotlights(&self, id: &str) -> String {
         let [width, height] = self.size;
         let lights = self.circles(LIGHT_RADIUS, &format!(r#"fill="url(#{id}-glow)""#));
-        let dots = self.circles(DOT_RADIUS, r#"class="cell""#);
-        let mask = self.mask.map(|mask| mask_path(mask, self.frame)).unwrap_or_default();
+        let dots = self.step.mask.is_none().then(|| self.circles(DOT_RADIUS, r#"class="cell""#));
+        let dots = dots.unwrap_or_default();
+        let mask = self.step.mask.as_ref().or(self.mask);
+        let mask = mask.map(|mask| mask_path(mask, self.frame)).unwrap_or_default();
         let whole = format!(r#"width="{width}" height="{height}""#);
         format!(
             r#"<radialGradient id="{id}-glow"><stop offset="0.5"/><stop offset="1" stop-opacity="0"/></radialGradient>
@@ -134,4 +144,19 @@ fn mask_path(mask: &Mask, [left, top, width, height]: [i32; 4]) -> String {
     format!(
         r#"<path class="mask" transform="translate({left} {top}) scale({across} {down})" d="{path}"/>"#
     )
+}
+
+/// A stroke for each side of a cell that parts object from background.
+fn mask_outline(mask: &Mask, [width, height]: [u32; 2]) -> String {
+    let (cells, mut path) = (mask.cells(), String::new());
+    for (at, is_object) in cells.iter().enumerate() {
+        let (x, y) = (at % mask.width, at / mask.width);
+        for (before, stroke) in [(1, 'v'), (mask.width, 'h')] {
+            if x > 0 && y > 0 && cells[at - before] != *is_object {
+                path += &format!("M{x} {y}{stroke}1");
+            }
+        }
+    }
+    let [across, down] = [width as f32 / mask.width as f32, height as f32 / mask.height as f32];
+    format!(r#"<path class="outline" transform="scale({across} {down})" d="{path}"/>"#)
 }

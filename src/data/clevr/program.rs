@@ -108,7 +108,8 @@ pub enum Answer {
     Value(Value),
 }
 
-const NUMBERS: usize = 11;
+/// The first answers are 0, 1, 2 and so on.
+pub const NUMBERS: usize = 11;
 /// The models choose among 0 to 10, no, yes and the attribute values.
 pub const ANSWERS: usize = NUMBERS + 2 + VALUES;
 

@@ -15,14 +15,14 @@ pub fn augment(
     mirrored: bool,
     random: &mut Random,
 ) -> Result<Vec<f32>> {
-    if random.chance(0.06) {
-        let width = random.between(130.0, 240.0) as u32;
+    let copy = Copying::draw(mirrored, random);
+    if let Some(width) = copy.width {
         image = resize(&image, width, width * 2 / 3, FilterType::Triangle);
     }
-    if random.chance(0.25) {
-        image = through_jpeg(&image, random.between(50.0, 95.0) as u8)?;
+    if let Some(quality) = copy.quality {
+        image = through_jpeg(&image, quality)?;
     }
-    let pixels = refocus(&reframe(&image, extent, mirrored, random), extent.columns, random);
+    let pixels = refocus(&reframe(&image, extent, &copy), extent.columns, random);
 
     let gain = random.between(0.9, 1.1);
     let tint = Vec3A::from([(); 3].map(|()| gain + random.jitter(0.02)));
@@ -35,18 +35,37 @@ pub fn augment(
     Ok(pixels.iter().flat_map(develop).collect())
 }
 
-/// Resamples a random window of the image. Beyond the image, the border repeats.
-fn reframe(image: &RgbImage, extent: Extent, mirrored: bool, random: &mut Random) -> Vec<Vec3A> {
-    let strength = if random.chance(0.5) { 1.0 } else { 0.3 };
-    let zoom = 1.0 + strength * random.between(-0.13, 0.05);
-    let span = Vec2::from([(); 2].map(|()| zoom + strength * random.jitter(0.025)));
-    let shift =
-        Vec2::from(span.to_array().map(|span| random.jitter(0.6 * (1.0 - span).abs() + 0.03)));
-    let span = span * Vec2::new(if mirrored { -1.0 } else { 1.0 }, 1.0);
+/// How an image is shrunk, compressed and cropped. These are the first things that [`augment`] draws.
+pub struct Copying {
+    width: Option<u32>,
+    quality: Option<u8>,
+    span: Vec2,
+    shift: Vec2,
+}
 
+impl Copying {
+    pub fn draw(mirrored: bool, random: &mut Random) -> Self {
+        let width = random.chance(0.06).then(|| random.between(130.0, 240.0) as u32);
+        let quality = random.chance(0.25).then(|| random.between(50.0, 95.0) as u8);
+        let strength = if random.chance(0.5) { 1.0 } else { 0.3 };
+        let zoom = 1.0 + strength * random.between(-0.13, 0.05);
+        let span = Vec2::from([(); 2].map(|()| zoom + strength * random.jitter(0.025)));
+        let shift = span.to_array().map(|span| random.jitter(0.6 * (1.0 - span).abs() + 0.03));
+        let span = span * Vec2::new(if mirrored { -1.0 } else { 1.0 }, 1.0);
+        Self { width, quality, span, shift: shift.into() }
+    }
+
+    /// Where a cell of the copy lies in the original, as shares of its width and height.
+    pub fn source(&self, extent: Extent, cell: usize) -> Vec2 {
+        (Vec2::from(extent.center(cell)) * self.span + self.shift + 1.0) / 2.0
+    }
+}
+
+/// Resamples a window of the image. Beyond the image, the border repeats.
+fn reframe(image: &RgbImage, extent: Extent, copy: &Copying) -> Vec<Vec3A> {
     let size = Vec2::new(image.width() as f32, image.height() as f32);
     let sample = |cell: usize| {
-        let place = (Vec2::from(extent.center(cell)) * span + shift + 1.0) / 2.0 * size - 0.5;
+        let place = copy.source(extent, cell) * size - 0.5;
         let place = place.clamp(Vec2::ZERO, size - 1.001);
         let (corner, past) = (place.as_uvec2(), place.fract());
         let at = |x: u32, y: u32| Vec3A::from(image[(x, y)].0.map(f32::from));

@@ -2,11 +2,14 @@
 
 use reasonscope_core::math::largest;
 use reasonscope_gpu::source::Source;
+use reasonscope_simd::vector::dot;
 
 use super::Hue;
 
 /// How many blocks a lane has room for.
 pub const COLUMNS: usize = 6;
+/// A block has room for the maps of this many channels.
+const CHANNELS_SHOWN: usize = 4;
 
 /// What a block is, whatever the run.
 #[derive(Clone, Copy)]
@@ -102,12 +105,30 @@ impl BlockSpec {
     pub(crate) fn showing(self, shape: &[usize], picture: Picture) -> Block {
         Block { spec: self, shape: shape.into(), picture, code: None }
     }
+
+    /// The channels of a `[places, width]` table that vary most.
+    pub(crate) fn showing_channels(self, table: &[f32], places: usize) -> Block {
+        let width = table.len() / places;
+        let with_spread = |index: usize| {
+            let map = channel(table, width, index);
+            (dot(&map, &map) - map.iter().sum::<f32>().powi(2) / places as f32, map)
+        };
+        let mut maps = Vec::from_iter((0..width).map(with_spread));
+        maps.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let shown = maps.iter().take(CHANNELS_SHOWN).map(|(_, map)| stretched(map));
+        self.showing(&[places, width], Picture::Maps(shown.collect()))
+    }
 }
 
 impl Block {
     pub(crate) fn computed_by(self, rust: &'static Source, shader: &'static Source) -> Self {
         Self { code: Some(Code { rust, shader }), ..self }
     }
+}
+
+/// `[P]`: one channel of a `[P, width]` table.
+pub(crate) fn channel(table: &[f32], width: usize, channel: usize) -> Vec<f32> {
+    table.iter().skip(channel).step_by(width).copied().collect()
 }
 
 /// Maps the lowest value to 0 and the highest to 1, unless they hardly differ.
@@ -130,6 +151,18 @@ pub(crate) const IMAGE: BlockSpec = BlockSpec {
     axes: "rows × columns × colors",
     about: "The network gets these pixels, and nothing else about the scene.",
     equations: &[],
+};
+
+pub(crate) const FEATURES: BlockSpec = BlockSpec {
+    id: "features",
+    title: "Features",
+    columns: [1, 1],
+    inputs: &["image"],
+    legend: "4 of the channels",
+    axes: "places × channels",
+    about: "An image encoder describes each place in the image by a list of numbers. It runs once for an \
+        image, and never sees the question. These are the four channels that vary most.",
+    ..IMAGE
 };
 
 pub(crate) const WORDS: BlockSpec = BlockSpec {

@@ -100,7 +100,3 @@ pub(crate) fn numbered(prefix: &str, count: usize) -> Vec<String> {
 pub(crate) fn named(names: &[&str]) -> Vec<String> {
     names.iter().map(|&name| name.to_owned()).collect()
 }
-
-pub(crate) fn dot(left: &[f32], right: &[f32]) -> f32 {
-    left.iter().zip(right).map(|(a, b)| a * b).sum()
-}

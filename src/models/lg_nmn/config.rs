@@ -46,16 +46,17 @@ pub enum Ablation {
     C5,
 }
 
-impl LgConfig {
-    pub fn guides_by_image(&self) -> bool {
-        !matches!(self.ablation, Some(Ablation::C2 | Ablation::C3))
+/// Which of its three sources the guidance keeps, with an ablation or with none.
+impl Ablation {
+    pub fn keeps_image(ablation: Option<Self>) -> bool {
+        !matches!(ablation, Some(Self::C2 | Self::C3))
     }
 
-    pub fn guides_by_query(&self) -> bool {
-        !matches!(self.ablation, Some(Ablation::C2 | Ablation::C4))
+    pub fn keeps_query(ablation: Option<Self>) -> bool {
+        !matches!(ablation, Some(Self::C2 | Self::C4))
     }
 
-    pub fn guides_by_argument(&self) -> bool {
-        self.ablation != Some(Ablation::C5)
+    pub fn keeps_argument(ablation: Option<Self>) -> bool {
+        ablation != Some(Self::C5)
     }
 }

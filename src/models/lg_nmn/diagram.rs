@@ -1,5 +1,6 @@
 //! LG-NMN's blocks of the diagram.
 
+use reasonscope_core::trace::Trace;
 use reasonscope_gpu::source;
 use reasonscope_gpu::source::Source;
 
@@ -97,6 +98,17 @@ const MAP: BlockSpec = BlockSpec {
 };
 const ANSWER: BlockSpec = BlockSpec { lane: Lane::Lower, inputs: &["program"], ..diagram::ANSWER };
 
+/// The lower lane, which the models as published have too.
+pub fn program_lane(trace: &Trace) -> [Block; 3] {
+    [
+        WORDS.showing(&[trace.words.len()], Picture::Words),
+        PROGRAM
+            .showing(&[trace.steps.len()], Picture::Program)
+            .computed_by(&GENERATOR_IN_RUST, &PROGRAM_DECODER.own),
+        ANSWER.showing(&[trace.scores.len()], Picture::Answer),
+    ]
+}
+
 pub fn blocks(run: &Run, forward: Forward) -> Vec<Block> {
     let Run { image, trace, step, .. } = *run;
     let ([width, height], [_, sites, channels]) = (image.framing.size, forward.stem.dims());
@@ -112,20 +124,19 @@ pub fn blocks(run: &Run, forward: Forward) -> Vec<Block> {
         0 => Picture::Nothing("always 1"),
         rows => Picture::Matrix { values: kernel.concat(), rows },
     };
+    let [words, program, answer] = program_lane(trace);
     vec![
         IMAGE.showing(&[height as usize, width as usize, 3], Picture::Image),
         OBJECTS.showing(&[objects], Picture::Objects),
         by_object(FEATURES, values(forward.stem)).computed_by(&ENGINE_IN_RUST, &LG_STEM.own),
-        WORDS.showing(&[trace.words.len()], Picture::Words),
-        PROGRAM
-            .showing(&[trace.steps.len()], Picture::Program)
-            .computed_by(&GENERATOR_IN_RUST, &PROGRAM_DECODER.own),
+        words,
+        program,
         GUIDANCE
             .showing(&[sites, sites], guidance)
             .computed_by(&GUIDANCE_IN_RUST, &LG_GUIDANCE.own),
         by_object(MODULE, values(forward.maps.narrow(0, step, 1)))
             .computed_by(&CONVOLUTION_IN_RUST, &LG_CONV),
         MAP.showing(&[objects], Picture::Attention),
-        ANSWER.showing(&[trace.scores.len()], Picture::Answer),
+        answer,
     ]
 }

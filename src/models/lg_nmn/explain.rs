@@ -13,11 +13,9 @@ use crate::explanation::{ANSWER, Explanation};
 use crate::nn::shaders::PHRASES;
 
 pub fn explain(variant: Variant, config: LgConfig, trace: &Trace, index: usize) -> Explanation {
-    let function =
-        Function::all().find(|function| function.spelling().0 == trace.steps[index].module);
     let answers = trace.task == Task::Answer && index + 1 == trace.steps.len();
     let mut sheet = Explanation {
-        purpose: function.map_or("", purpose),
+        purpose: purpose(function_at(trace, index)),
         about_guidance: Some(match variant {
             Variant::Iep => "IEP has no guidance: each object draws on all the others alike.",
             _ => "Point at an object in the image to see how much it draws on each of the others.",
@@ -84,7 +82,13 @@ pub fn explain(variant: Variant, config: LgConfig, trace: &Trace, index: usize) 
     sheet
 }
 
-fn purpose(function: Function) -> &'static str {
+/// A function of the step's module. Its argument may be another.
+pub fn function_at(trace: &Trace, step: usize) -> Function {
+    let found = Function::all().find(|function| function.spelling().0 == trace.steps[step].module);
+    found.unwrap_or(Function::Scene)
+}
+
+pub fn purpose(function: Function) -> &'static str {
     use Function::*;
     match function {
         Scene => "Selects every object.",

@@ -12,7 +12,7 @@ use reasonscope_gpu::runtime::Gpu;
 use reasonscope_gpu::source::Source;
 use reasonscope_gpu::{declare_kernels, source};
 
-use super::config::LgConfig;
+use super::config::{Ablation, LgConfig};
 use super::convolution::{TAP_SHARPNESS, TAPS};
 use super::guidance::{GUIDES, Guidance};
 use super::model::{Execution, LgNmn, PLACE_SCALE, POOLING_FLOOR, PROBE_SCALE, argument_rows};
@@ -61,7 +61,7 @@ impl GpuLgNmn {
             })
             .collect();
         let mut lengths = vec![
-            ("program", 3 + MAX_SITES + MAX_MODULES * NODE),
+            ("program", 4 + MAX_SITES + MAX_MODULES * NODE),
             ("sites", MAX_SITES * FEATURES),
             ("stem", MAX_SITES * width),
             ("places", MAX_SITES * 4),
@@ -106,7 +106,7 @@ impl GpuLgNmn {
         &self,
         sites: &[f32],
         program: &Program,
-        query: &[Token],
+        query: Option<&[Token]>,
         forced: Option<&Forced>,
     ) -> Result<Execution> {
         let inputs = self.inputs(sites, program, query, forced);
@@ -116,7 +116,11 @@ impl GpuLgNmn {
             self.kernels.run(&inputs, ["selections", "kernels", "answer_logits"]).await?;
         let (nodes, sites) = (program.nodes().len(), (sites.len() / FEATURES).max(1));
         selections.truncate(nodes * sites);
-        kernels.truncate(if self.has_kernels { nodes * sites * sites } else { 0 });
+        kernels.truncate(if self.has_kernels && query.is_some() {
+            nodes * sites * sites
+        } else {
+            0
+        });
         Ok(Execution { selections, kernels, answer_logits })
     }
 
@@ -124,11 +128,11 @@ impl GpuLgNmn {
         &self,
         sites: &[f32],
         program: &Program,
-        query: &[Token],
+        query: Option<&[Token]>,
         forced: Option<&Forced>,
     ) -> Vec<(&'static str, Vec<u32>)> {
         // The shaders' `Program`.
-        let mut words = vec![sites.len() / FEATURES, program.nodes().len()];
+        let mut words = vec![sites.len() / FEATURES, program.nodes().len(), query.is_some().into()];
         words.extend(Forced::buffer(forced, MAX_SITES).iter().map(|n| n.to_bits() as usize));
         for (&Program { function, .. }, inputs) in program.nodes().into_iter().zip(program.wiring())
         {
@@ -149,7 +153,8 @@ impl GpuLgNmn {
         features.resize(features.len().max(FEATURES), 0);
         let mut inputs =
             vec![("program", words.iter().map(|&word| word as u32).collect()), ("sites", features)];
-        let query = if self.config.guides_by_query() { query } else { &[UNKNOWN] };
+        let query =
+            query.filter(|_| Ablation::keeps_query(self.config.ablation)).unwrap_or(&[UNKNOWN]);
         inputs.extend(self.is_guided.then(|| ("question", question_buffer(query))));
         inputs
     }
@@ -168,8 +173,8 @@ fn header(model: &LgNmn) -> Header {
         header.size(name, size);
     }
     header.flag("IS_GUIDED", model.guidance.is_some());
-    header.flag("GUIDES_BY_IMAGE", model.config.guides_by_image());
-    header.flag("GUIDES_BY_ARGUMENT", model.config.guides_by_argument());
+    header.flag("GUIDES_BY_IMAGE", Ablation::keeps_image(model.config.ablation));
+    header.flag("GUIDES_BY_ARGUMENT", Ablation::keeps_argument(model.config.ablation));
     header.flag("HAS_GAINS", model.gains.is_some());
     header.optional_layer("GAINS", model.gains.as_ref());
     header.number("TAP_SHARPNESS", TAP_SHARPNESS);

@@ -12,6 +12,7 @@ mod guidance;
 mod model;
 mod modules;
 mod parity;
+pub mod published;
 mod reasoner;
 mod sites;
 #[cfg(test)]
@@ -23,22 +24,26 @@ mod training;
 mod work;
 mod worked;
 
+use self::config::Variant;
 use crate::architecture::{Architecture, Capabilities, Paper, WeightsFile};
 use crate::encoders::objects::OBJECTS;
 #[cfg(feature = "train")]
 use crate::training::recipe::{Flag, Recipe, USUAL_RATE};
 
-pub static LG_COSATT: Architecture = lg_nmn::<true>(
+pub static LG_COSATT: Architecture = lg_nmn(
+    Variant::LgCosatt,
     "lg-cosatt",
     "LG-NMN (CoSAtt)",
     "A language-guided neural module network with co-salient attention. It runs a program, guided by the words and the image together.",
 );
-pub static LG_BISATT: Architecture = lg_nmn::<false>(
+pub static LG_BISATT: Architecture = lg_nmn(
+    Variant::LgBisatt,
     "lg-bisatt",
     "LG-NMN (BiSAtt)",
     "A language-guided neural module network with bi-salient attention. It runs a program, guided by the words and then the image.",
 );
-pub static IEP: Architecture = lg_nmn::<false>(
+pub static IEP: Architecture = lg_nmn(
+    Variant::Iep,
     "iep",
     "IEP",
     "Inferring and executing programs. It runs a program, with a plain module for each function.",
@@ -55,7 +60,8 @@ const AKULA: Paper = Paper {
 const ABOUT: &str = "LG-NMN and its baseline IEP write a program, and assemble a network from it. They are coached too: \
 they read the same detected objects, and were told which objects each module should select, and in what order objects stand.";
 
-const fn lg_nmn<const HAS_ABLATIONS: bool>(
+const fn lg_nmn(
+    variant: Variant,
     name: &'static str,
     title: &'static str,
     summary: &'static str,
@@ -75,7 +81,7 @@ const fn lg_nmn<const HAS_ABLATIONS: bool>(
             recipe: Recipe {
                 steps: 5_000,
                 rate: USUAL_RATE,
-                flags: if HAS_ABLATIONS {
+                flags: if matches!(variant, Variant::LgCosatt) {
                     &[Flag::Encoder, Flag::Ablation]
                 } else {
                     &[Flag::Encoder]
@@ -90,7 +96,12 @@ const fn lg_nmn<const HAS_ABLATIONS: bool>(
         encoder: &OBJECTS,
         other_encoders: &[],
         needs: &NEEDS,
-        capabilities: Capabilities { refers: true, runs_programs: true, ..Capabilities::PLAIN },
+        capabilities: Capabilities {
+            refers: true,
+            runs_programs: true,
+            is_guided: !matches!(variant, Variant::Iep),
+            ..Capabilities::PLAIN
+        },
         load: reasoner::load,
     }
 }

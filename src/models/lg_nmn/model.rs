@@ -164,16 +164,20 @@ impl LgNmn {
         }
     }
 
-    /// One program, on one image's `[sites, FEATURES]`, on the CPU.
+    /// One program, on one image's `[sites, FEATURES]`, on the CPU. With no `query` to guide it, G is 1.
     pub fn forward_one(
         &self,
         sites: &[f32],
         program: &Program,
-        query: &[Token],
+        query: Option<&[Token]>,
         forced: Option<&Forced>,
     ) -> Forward {
         let sites = Sites { forced: forced.cloned(), ..Sites::new(&[sites], &Device::flex()) };
-        self.forward(&sites, &[Request { image: 0, program, query }])
+        let request = [Request { image: 0, program, query: query.unwrap_or_default() }];
+        match query {
+            Some(_) => self.forward(&sites, &request),
+            None => Self { guidance: None, ..self.clone() }.forward(&sites, &request),
+        }
     }
 
     /// The same, with only what the shaders hand back.
@@ -181,7 +185,7 @@ impl LgNmn {
         &self,
         sites: &[f32],
         program: &Program,
-        query: &[Token],
+        query: Option<&[Token]>,
         forced: Option<&Forced>,
     ) -> Execution {
         let forward = self.forward_one(sites, program, query, forced);
@@ -237,21 +241,22 @@ impl LgNmn {
         let (guidance, config, device) = (self.guidance.as_ref()?, self.config, stem.device());
         // Guidance that is the same at every site does nothing, so without the image it is still
         // told where the sites are.
-        let maps = if config.guides_by_image() {
+        let maps = if Ablation::keeps_image(config.ablation) {
             stem.clone()
         } else {
             let kept =
                 (0..FEATURES).map(|feature| f32::from((CENTER..CENTER + 2).contains(&feature)));
             self.stem(sites.features.clone() * tensor(kept.collect(), [1, 1, FEATURES], &device))
         };
-        let queries =
-            requests.iter().map(|r| if config.guides_by_query() { r.query } else { &[UNKNOWN] });
+        let queries = requests
+            .iter()
+            .map(|r| if Ablation::keeps_query(config.ablation) { r.query } else { &[UNKNOWN] });
         let images = indices(requests.iter().map(|request| request.image), &device);
         Some(guidance.forward(&Context {
             queries: &queries.collect::<Vec<_>>(),
             maps: maps.pick(images.clone()),
             present: sites.present.pick(images),
-            arguments: arguments.clone() * f32::from(config.guides_by_argument()),
+            arguments: arguments.clone() * f32::from(Ablation::keeps_argument(config.ablation)),
             owners: indices(nodes.iter().map(|node| node.program), &device),
         }))
     }

@@ -14,6 +14,7 @@ use reasonscope_data::clevr::program::Program;
 use reasonscope_gpu::kernels::Kernels;
 use reasonscope_gpu::parity::Differences;
 
+use super::config::Ablation;
 use super::convolution::guidance_kernel;
 use super::generator::gpu::GpuGenerator;
 use super::generator::model::{Decoding, GeneratorNetwork};
@@ -66,9 +67,10 @@ pub async fn compare(
                     &expected.word_attention,
                 );
             }
-            let expected = engine.execute(&sites, &program, &tokens, forced);
+            let guiding = (index != 1).then_some(&tokens[..]);
+            let expected = engine.execute(&sites, &program, guiding, forced);
             let got = gpu_engine
-                .execute(&occupied(&gpu_features.values), &program, &tokens, forced)
+                .execute(&occupied(&gpu_features.values), &program, guiding, forced)
                 .await?;
             differences.note(
                 "end to end: selections",
@@ -158,7 +160,7 @@ async fn engine_kernels(
     let request = Request { image: 0, program: &program, query: tokens };
     let forward = model.forward(&Sites::new(&[&sites], &Device::flex()), &[request]);
 
-    let mut inputs = shaders.inputs(&sites, &program, tokens, None);
+    let mut inputs = shaders.inputs(&sites, &program, Some(tokens), None);
     let (modules, answer) =
         (shaders.kernels.dispatches.len() - 2, shaders.kernels.dispatches.len() - 1);
     let mut checks = vec![
@@ -171,7 +173,7 @@ async fn engine_kernels(
     if let (Some(guidance), Some(guides)) = (&model.guidance, forward.guides) {
         let (start, states) = states(
             &guidance.phrases,
-            if model.config.guides_by_query() { tokens } else { &[UNKNOWN] },
+            if Ablation::keeps_query(model.config.ablation) { tokens } else { &[UNKNOWN] },
         );
         inputs.push(("states", [vec![0; start], words(&states)].concat()));
         let given = if model.gains.is_some() { guides } else { guidance_kernel(guides) };

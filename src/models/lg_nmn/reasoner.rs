@@ -70,11 +70,12 @@ impl LgReasoner {
         &self,
         image: &ImageState,
         parsed: &ParsedQuery,
-        force: Option<Force>,
+        changes: &Interventions,
     ) -> Result<Trace> {
         let (State { sites, regions }, ParsedQuery { program, tokens, .. }) =
             (image.data()?, parsed);
-        let forced = force.map(|force| forced(force, regions));
+        let forced = changes.force.map(|force| forced(force, regions));
+        let tokens = changes.guiding(tokens);
         let execution = match &self.shaders {
             Some(shaders) => shaders.execute(sites, program, tokens, forced.as_ref()).await?,
             None => self.network.execute(sites, program, tokens, forced.as_ref()),
@@ -105,7 +106,7 @@ impl Reasoner for LgReasoner {
                 Some(given) => given,
                 None => &self.read(query.text, query.task).await?,
             };
-            self.execute(image, parsed, changes.force).await
+            self.execute(image, parsed, changes).await
         })
     }
 
@@ -145,12 +146,12 @@ impl Reasoner for LgReasoner {
         vec![
             Stage {
                 name: "generator",
-                dispatches: &generator.kernels.dispatches,
+                dispatches: (&generator.kernels.dispatches).into(),
                 workload: work::of_generator(&self.generator.network, words, symbols),
             },
             Stage {
                 name: "program",
-                dispatches: &engine.kernels.dispatches,
+                dispatches: (&engine.kernels.dispatches).into(),
                 workload: work::of_program(
                     &self.network,
                     &parsed.program,
@@ -180,7 +181,7 @@ fn replay<'a>(network: &LgNmn, run: &Run<'a>) -> Result<(&'a Program, Forward)> 
     let State { sites, regions } = run.image.data()?;
     let ParsedQuery { program, tokens, .. } = run.query.parsed.context("the run has no program")?;
     let forced = run.changes.force.map(|force| forced(force, regions));
-    Ok((program, network.forward_one(sites, program, tokens, forced.as_ref())))
+    Ok((program, network.forward_one(sites, program, run.changes.guiding(tokens), forced.as_ref())))
 }
 
 fn forced(Force { step, object }: Force, regions: &[Region]) -> Forced {

@@ -40,7 +40,7 @@ fn a_program_runs_the_same_alone_and_padded_in_a_batch() {
                 Request { image: 1, program: &long, query: &[7, 8] },
             ],
         );
-        let alone = engine.execute(&sites(3), &long, &[7, 8], None).answer_logits;
+        let alone = engine.execute(&sites(3), &long, Some(&[7, 8]), None).answer_logits;
         let together = values(batch.answer_logits).split_off(ANSWERS);
         assert!(alone.iter().zip(together).all(|(a, b)| (a - b).abs() < 1e-4), "{model:?}");
     }
@@ -52,7 +52,7 @@ fn each_ablation_withholds_what_it_says() {
     let responds = |ablation| {
         let engine = engine(Variant::LgCosatt, ablation);
         let kernels = |sites: &[f32], query, color| {
-            engine.execute(sites, &program(color), &[query], None).kernels
+            engine.execute(sites, &program(color), Some(&[query]), None).kernels
         };
         let (usual, mut recolored) = (kernels(&sites(3), 1, Value::Red), sites(3));
         recolored[4] += 1.0;

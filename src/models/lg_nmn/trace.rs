@@ -1,6 +1,7 @@
 //! What the execution engine did with a program, as a trace.
 
 use reasonscope_core::boxes::count::BoxCount;
+use reasonscope_core::extent::Extent;
 use reasonscope_core::feature_map::Region;
 use reasonscope_core::input::sentence::Task;
 use reasonscope_core::input::vocabulary::unknown_among;
@@ -28,7 +29,7 @@ pub fn trace(
     execution: &Execution,
     temperature: f32,
 ) -> Trace {
-    let (nodes, words) = (parsed.program.nodes(), parsed.sentence.words.len());
+    let nodes = parsed.program.nodes();
     let sites = regions.len().min(MAX_SITES);
     // Each cell that shows an object is as selected as that object's site. The rest are skipped.
     let site_at = |peak: &usize| regions[..sites].iter().position(|region| region.cell == *peak);
@@ -38,16 +39,9 @@ pub fn trace(
         let logit = |site: &Option<usize>| site.map_or(f32::NEG_INFINITY, |site| logits[site]);
         selection(&Vec::from_iter(cell_sites.iter().map(logit)))
     };
-    let step = |(index, inputs): (usize, Vec<usize>)| {
-        let (function, selected) = (nodes[index].function, selected(index));
-        let read = parsed.word_attention[index].clone();
-        let word_attention = read.clone().unwrap_or(vec![1.0 / words as f32; words]);
-        let kernel = row(&execution.kernels, index, nodes.len());
-        let mut step =
-            Step::new(&function.spelling().0, word_attention, &selected, image.grid.columns);
-        step.argument = function.argument_text();
-        step.inputs = inputs;
-        step.reads_words = read.is_some();
+    let step = |index: usize| {
+        let (selected, kernel) = (selected(index), row(&execution.kernels, index, nodes.len()));
+        let mut step = step_of(parsed, index, &selected, image.grid);
         step.selected = regions.iter().map(|region| selected[region.cell]).sum();
         step.guidance = kernel.chunks(sites.max(1)).take(sites).map(Vec::from).collect();
         step.boxes = boxes_of(&snap(&selected, regions, BoxCount::Any));
@@ -65,7 +59,7 @@ pub fn trace(
     let mut trace = image.trace(parsed.sentence.clone(), task, prediction);
     trace.unknown_words = unknown_among(&parsed.tokens);
     trace.program = Some(parsed.program.to_string());
-    trace.steps = parsed.program.wiring().into_iter().enumerate().map(step).collect();
+    trace.steps = (0..nodes.len()).map(step).collect();
     trace.boxes = boxes_of(&evidence);
     let mask_cells = evidence.iter().flat_map(|region| region.mask_cells.iter().copied());
     trace.mask = (!is_question).then(|| Mask::of_cells(MASK, mask_cells));
@@ -74,8 +68,20 @@ pub fn trace(
     trace
 }
 
+/// A node of the program as a step, with no boxes yet. `selected` is how surely it selects each cell.
+pub fn step_of(parsed: &ParsedQuery, node: usize, selected: &[f32], grid: Extent) -> Step {
+    let (function, words) = (parsed.program.nodes()[node].function, parsed.sentence.words.len());
+    let read = &parsed.word_attention[node];
+    let word_attention = read.clone().unwrap_or(vec![1.0 / words as f32; words]);
+    let mut step = Step::new(&function.spelling().0, word_attention, selected, grid.columns);
+    step.argument = function.argument_text();
+    step.inputs = parsed.program.wiring().swap_remove(node);
+    step.reads_words = read.is_some();
+    step
+}
+
 /// What the networks' own workings give away.
-fn doubts(parsed: &ParsedQuery, steps: &[Step], matches_nothing: bool) -> Vec<Warning> {
+pub fn doubts(parsed: &ParsedQuery, steps: &[Step], matches_nothing: bool) -> Vec<Warning> {
     let mut doubts = Vec::new();
     if parsed.confidence < SURE_READING {
         doubts.push(Warning::new(

@@ -3,13 +3,14 @@
 use burn::prelude::*;
 use reasonscope_core::math::{largest, row};
 use reasonscope_data::clevr::program::Program;
+use reasonscope_simd::vector::dot;
 
 use super::assembly::flatten;
 use super::convolution::{TAPS, convolve, guided, window};
 use super::model::{Forward, LgNmn};
 use super::modules::frame_of;
 use crate::inspection::Hue;
-use crate::inspection::worked::{Menu, Picks, Stage, Table, WorkedExample, dot, numbered};
+use crate::inspection::worked::{Menu, Picks, Stage, Table, WorkedExample, numbered};
 use crate::nn::dense::Dense;
 use crate::nn::layers::values;
 use crate::reasoner::Run;

@@ -52,6 +52,7 @@ pub static PHOTO: Architecture = Architecture {
         runs_programs: false,
         has_capsules: true,
         reads_photos: true,
+        is_guided: false,
         as_published: false,
         alpha: mac::ALPHA,
         task_of: terms::task_of,

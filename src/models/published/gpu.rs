@@ -38,10 +38,8 @@ impl GpuNetwork {
     }
 
     pub async fn stem(&self, stem: &Stem, features: &[f32]) -> Result<StemOutput> {
-        let shape @ [_, channels] = [stem.extent.cells(), features.len() / stem.extent.cells()];
-        let features = values(stem.standardized(tensor(features.into(), shape, &Device::flex())));
         let (features, Graph { gpu, dispatches, .. }) =
-            (padded_rows(&features, channels, 4), &self.per_image);
+            (stem_input(stem, features), &self.per_image);
         let (inputs, outputs) =
             ([(&self.features, cast_slice(&features))], Vec::from_iter(&self.stem_outputs));
         let mut read = gpu.run_and_read(&inputs, dispatches, &outputs).await?.into_iter();
@@ -76,8 +74,15 @@ impl GpuNetwork {
     }
 }
 
+/// What [`dispatch_stem`] reads, from one image's `[N, features]`.
+pub fn stem_input(stem: &Stem, features: &[f32]) -> Vec<f32> {
+    let shape @ [_, channels] = [stem.extent.cells(), features.len() / stem.extent.cells()];
+    let features = values(stem.standardized(tensor(features.into(), shape, &Device::flex())));
+    padded_rows(&features, channels, 4)
+}
+
 /// Returns the cells' buffer, and the routing record's if there is one.
-fn dispatch_stem(graph: &mut Graph, stem: &Stem, features: &Buffer) -> Vec<Buffer> {
+pub fn dispatch_stem(graph: &mut Graph, stem: &Stem, features: &Buffer) -> Vec<Buffer> {
     let extent = stem.extent;
     let own = stem.layers.iter().map(|layer| {
         let activation = if layer.shape.has_elu { Activation::Elu } else { Activation::None };

@@ -1,4 +1,4 @@
-//! The dispatches that SNMN and MAC share: the LSTM, attention over words and cells, and masks.
+//! The dispatches that the models as published share: the LSTM, attention over words and cells, and masks.
 
 use burn::prelude::*;
 use reasonscope_core::input::sentence::MAX_WORDS;
@@ -16,7 +16,54 @@ declare_kernels! {
     BILSTM = "published/bilstm" needs [ACTIVATIONS];
     WORD_ATTENTION = "published/word_attention" needs [REDUCTIONS];
     CHOICE = "published/choice" needs [];
+    UNIT_RMS = "published/unit_rms" needs [];
     POOL = "published/pool" needs [];
+}
+
+/// A bidirectional LSTM's weights, as its kernel reads them.
+pub struct GpuLstm {
+    weights: Buffer,
+    vocabulary: Buffer,
+    /// The widths of a word in its context, and alone.
+    widths: [usize; 2],
+}
+
+impl GpuLstm {
+    /// Of the shaders' `Question`.
+    pub const QUESTION_LENGTH: usize = 1 + MAX_WORDS;
+
+    pub fn new(graph: &mut Graph, encoder: &QuestionEncoder) -> Self {
+        let mut header = Header::default();
+        header.size("MAX_WORDS", MAX_WORDS);
+        header.size("WIDEST_LAYER", WIDEST_LAYER);
+        graph.define(&BILSTM, header);
+
+        let (table, hidden) = (encoder.embedding.val(), encoder.directions[0].from_state.dims()[0]);
+        let tables = (encoder.directions.iter())
+            .flat_map(|lstm| [lstm.from_state.val(), lstm.from_word.forward(table.clone())]);
+        let by_unit =
+            Tensor::cat(tables.collect(), 0).reshape([-1, 4, hidden as isize]).swap_dims(1, 2);
+        let widths = [2 * hidden, table.dims()[1]];
+        let [weights, vocabulary] =
+            [values(by_unit), values(table)].map(|it| graph.gpu.constant(&it));
+        Self { weights, vocabulary, widths }
+    }
+
+    /// `[MAX_WORDS, context]`, `[context]` and `[MAX_WORDS, embedding]`
+    pub fn read(&self, graph: &mut Graph, question: &Buffer) -> [Buffer; 3] {
+        let [context, embedding] = self.widths;
+        let lengths = [MAX_WORDS * context, context, MAX_WORDS * embedding];
+        let inputs = [question, &self.weights, &self.vocabulary];
+        graph.add(&BILSTM, &inputs, lengths, Launch::Workgroups(2))
+    }
+}
+
+/// Scales each row to a root mean square of one.
+pub fn unit_rms(graph: &mut Graph, rows: &Buffer, width: usize) -> Buffer {
+    let (settings, count) = (graph.settings([width]), length(rows));
+    let [scaled] =
+        graph.add(&UNIT_RMS, &[&settings, rows], [count], Launch::Threads(count / width));
+    scaled
 }
 
 /// The dispatches for one question, begun with its LSTM.
@@ -48,29 +95,17 @@ pub struct Outputs {
 impl QuestionGraph {
     pub fn new(gpu: &Gpu, config: &Config, encoder: &QuestionEncoder) -> Self {
         let mut graph = Graph::new(gpu);
-        let [mut lstm, mut words, mut pool] = [(); 3].map(|()| Header::default());
-        lstm.size("MAX_WORDS", MAX_WORDS);
-        lstm.size("WIDEST_LAYER", WIDEST_LAYER);
+        let [mut words, mut pool] = [(); 2].map(|()| Header::default());
         words.size("MAX_WORDS", MAX_WORDS);
         words.number("WORD_SHARPNESS", WORD_SHARPNESS);
         pool.size("MOST_CELLS", LONGEST_SIDE * LONGEST_SIDE);
-        for (kernel, header) in [(&BILSTM, lstm), (&WORD_ATTENTION, words), (&POOL, pool)] {
+        for (kernel, header) in [(&WORD_ATTENTION, words), (&POOL, pool)] {
             graph.define(kernel, header);
         }
 
-        let tables = encoder.directions.iter().flat_map(|lstm| {
-            [lstm.from_state.val(), lstm.from_word.forward(encoder.embedding.val())]
-        });
-        let by_unit = Tensor::cat(tables.collect(), 0)
-            .reshape([-1, 4, config.hidden as isize])
-            .swap_dims(1, 2);
-        let [weights, vocabulary] =
-            [values(by_unit), values(encoder.embedding.val())].map(|it| gpu.constant(&it));
-        let question = gpu.buffer(1 + MAX_WORDS);
-        let lengths =
-            [MAX_WORDS * config.context(), config.context(), MAX_WORDS * config.embedding];
+        let question = gpu.buffer(GpuLstm::QUESTION_LENGTH);
         let [states, summary, embeddings] =
-            graph.add(&BILSTM, &[&question, &weights, &vocabulary], lengths, Launch::Workgroups(2));
+            GpuLstm::new(&mut graph, encoder).read(&mut graph, &question);
         let cells = gpu.buffer(config.cells() * config.channels());
         Self { graph, question, cells, states, summary, embeddings, cell_count: config.cells() }
     }

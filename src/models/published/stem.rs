@@ -19,7 +19,7 @@ use crate::nn::layers::{Initializer, indices, tensor, values};
 use crate::stepwise::vision::StemOutput;
 
 /// x and y, with a sine and a cosine of each at three frequencies.
-const POSITION: usize = 14;
+pub const POSITION: usize = 14;
 
 #[derive(Module, Debug)]
 pub struct Stem {
@@ -50,15 +50,12 @@ impl Stem {
         let stand_in = config.capsules.filter(|_| routed.is_none());
         let stand_in = stand_in.map(|capsules| StemLayer::linear(capsules.types * CAPSULE));
         let mut inputs = config.features;
-        let layers = config.stem.iter().copied().chain(stand_in).map(|shape| {
-            let taps = shape.window.pow(2) * std::mem::replace(&mut inputs, shape.width);
-            Layer {
-                convolution: init.linear(taps, shape.width, 1.3),
-                position: shape.reads_position.then(|| init.noise([POSITION, shape.width], 0.15)),
-                shape,
-                on_cpu: CpuConvolution::default(),
-            }
-        });
+        let layers = config
+            .stem
+            .iter()
+            .copied()
+            .chain(stand_in)
+            .map(|shape| Layer::new(std::mem::replace(&mut inputs, shape.width), shape, init));
         Self {
             layers: layers.collect(),
             capsules: routed
@@ -66,6 +63,21 @@ impl Stem {
             mean: init.param(vec![0.0; config.features], [1, config.features]),
             scale: init.param(vec![1.0; config.features], [1, config.features]),
             extent: config.extent(),
+        }
+    }
+
+    /// One layer, and no capsules.
+    pub fn of_one_layer(
+        (extent, features): (Extent, usize),
+        shape: StemLayer,
+        init: &mut Initializer,
+    ) -> Self {
+        Self {
+            layers: vec![Layer::new(features, shape, init)],
+            capsules: None,
+            mean: init.param(vec![0.0; features], [1, features]),
+            scale: init.param(vec![1.0; features], [1, features]),
+            extent,
         }
     }
 
@@ -95,7 +107,8 @@ impl Stem {
         self.convolve(tensor(features.into(), shape, &Device::flex()))
     }
 
-    fn convolve(&self, features: Tensor<2>) -> Tensor<2> {
+    /// Its layers alone.
+    pub fn convolve(&self, features: Tensor<2>) -> Tensor<2> {
         self.layers
             .iter()
             .fold(self.standardized(features), |map, layer| layer.forward(map, self.extent))
@@ -108,6 +121,15 @@ impl Stem {
 }
 
 impl Layer {
+    fn new(inputs: usize, shape: StemLayer, init: &mut Initializer) -> Self {
+        Self {
+            convolution: init.linear(shape.window.pow(2) * inputs, shape.width, 1.3),
+            position: shape.reads_position.then(|| init.noise([POSITION, shape.width], 0.15)),
+            shape,
+            on_cpu: CpuConvolution::default(),
+        }
+    }
+
     /// `[images × N, inputs]` -> `[images × N, width]`
     pub fn forward(&self, map: Tensor<2>, extent: Extent) -> Tensor<2> {
         let images = map.dims()[0] / extent.cells();
@@ -128,18 +150,23 @@ impl Layer {
     /// `[N, width]`: the position code's part of the output.
     pub fn of_position(&self, extent: Extent) -> Option<Tensor<2>> {
         let weights = self.position.as_ref()?.val();
-        let code = (0..extent.cells()).flat_map(|cell| extent.center(cell)).flat_map(|x| {
-            let waves = [1.0, 2.0, 4.0]
-                .into_iter()
-                .flat_map(move |turns| <[f32; 2]>::from((PI * turns * x).sin_cos()));
-            [2.0 * x].into_iter().chain(waves)
-        });
-        Some(tensor(code.collect(), [extent.cells(), POSITION], &weights.device()).matmul(weights))
+        Some(position_code(extent, &weights.device()).matmul(weights))
     }
 }
 
+/// `[N, POSITION]`
+pub fn position_code(extent: Extent, device: &Device) -> Tensor<2> {
+    let code = (0..extent.cells()).flat_map(|cell| extent.center(cell)).flat_map(|x| {
+        let waves = [1.0, 2.0, 4.0]
+            .into_iter()
+            .flat_map(move |turns| <[f32; 2]>::from((PI * turns * x).sin_cos()));
+        [2.0 * x].into_iter().chain(waves)
+    });
+    tensor(code.collect(), [extent.cells(), POSITION], device)
+}
+
 /// `[images × N, channels]` -> `[images × N, 9 × channels]`, with zeros beyond the border.
-fn windows(map: Tensor<2>, extent @ Extent { rows, columns }: Extent) -> Tensor<2> {
+pub fn windows(map: Tensor<2>, extent @ Extent { rows, columns }: Extent) -> Tensor<2> {
     let ([cells, channels], device) = (map.dims(), map.device());
     let sources = (0..cells * 9).map(|index| {
         let (cell, tap) = (index / 9, index % 9);

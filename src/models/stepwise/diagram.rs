@@ -9,29 +9,14 @@ use super::replay::{Replay, Replays};
 use super::worked::{capsule_cell, word_attention};
 use crate::inspection::Hue;
 use crate::inspection::diagram::{
-    self, Block, BlockSpec, IMAGE, Lane, Picture, WORDS, rust_source, stretched,
+    self, Block, BlockSpec, FEATURES, IMAGE, Lane, Picture, WORDS, channel, rust_source, stretched,
 };
-use crate::inspection::worked::{Picks, WorkedExample, dot};
+use crate::inspection::worked::{Picks, WorkedExample};
 use crate::reasoner::{Inspector, Run};
-
-/// A block has room for the maps of this many channels.
-const CHANNELS_SHOWN: usize = 4;
 
 static CAPSULES_IN_RUST: Source = rust_source!("nn/capsules/model");
 static EM_ROUTING: Source = source!("nn/em_routing");
 static LSTM_IN_RUST: Source = rust_source!("nn/question");
-
-const FEATURES: BlockSpec = BlockSpec {
-    id: "features",
-    title: "Features",
-    columns: [1, 1],
-    inputs: &["image"],
-    legend: "4 of the channels",
-    axes: "places × channels",
-    about: "An image encoder describes each place in the image by a list of numbers. It runs once for an \
-        image, and never sees the question. These are the four channels that vary most.",
-    ..IMAGE
-};
 
 const CELLS: BlockSpec = BlockSpec {
     id: "cells",
@@ -118,7 +103,7 @@ impl<Model: Replays> Inspector for Model {
         let ([width, height], words) = (image.framing.size, trace.words.len());
         let mut blocks = vec![
             IMAGE.showing(&[height as usize, width as usize, 3], Picture::Image),
-            channels(FEATURES, replay.features, &replay),
+            FEATURES.showing_channels(replay.features, replay.step.logits.len()),
             cells(run, &replay),
         ];
         let Replay { word_states, lstm_shader, places, step, .. } = replay;
@@ -158,27 +143,10 @@ impl<Model: Replays> Inspector for Model {
     }
 }
 
-/// `[P]`: one channel of a `[P, width]` table.
-fn channel(table: &[f32], width: usize, channel: usize) -> Vec<f32> {
-    table.iter().skip(channel).step_by(width).copied().collect()
-}
-
-fn channels(spec: BlockSpec, table: &[f32], replay: &Replay) -> Block {
-    let (places, width) = (replay.step.logits.len(), replay.at(table, 0).len());
-    let with_spread = |index: usize| {
-        let map = channel(table, width, index);
-        (dot(&map, &map) - map.iter().sum::<f32>().powi(2) / places as f32, map)
-    };
-    let mut maps = Vec::from_iter((0..width).map(with_spread));
-    maps.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let shown = maps.iter().take(CHANNELS_SHOWN).map(|(_, map)| stretched(map));
-    spec.showing(&[places, width], Picture::Maps(shown.collect()))
-}
-
 fn cells(run: &Run, replay: &Replay) -> Block {
     let (places, types) = (replay.step.logits.len(), run.image.capsule_types);
     if run.image.routing.is_none() {
-        return channels(CELLS, replay.cells, replay);
+        return CELLS.showing_channels(replay.cells, places);
     }
     let activations = |kind: usize| match run.changes.capsules_off.contains(&kind) {
         true => vec![0.0; places],

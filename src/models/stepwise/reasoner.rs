@@ -137,12 +137,12 @@ impl Reasoner for StepwiseReasoner {
         vec![
             Stage {
                 name: "stem",
-                dispatches: &shaders.per_image,
+                dispatches: (&shaders.per_image).into(),
                 workload: work::of_vision(network.vision()),
             },
             Stage {
                 name: "question",
-                dispatches: &shaders.per_question.dispatches,
+                dispatches: (&shaders.per_question.dispatches).into(),
                 workload: work::of_question(&**network, trace.words.len()),
             },
         ]

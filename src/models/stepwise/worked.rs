@@ -4,10 +4,11 @@ use glam::Vec2;
 use reasonscope_core::extent::Extent;
 use reasonscope_core::math::largest;
 use reasonscope_simd::capsules::{CAPSULE, ITERATIONS};
+use reasonscope_simd::vector::dot;
 
 use super::replay::{Matching, Replay, Replays};
 use crate::inspection::Hue;
-use crate::inspection::worked::{Menu, Picks, Stage, Table, WorkedExample, dot, named, numbered};
+use crate::inspection::worked::{Menu, Picks, Stage, Table, WorkedExample, named, numbered};
 use crate::nn::capsules::worked::RoutedCell;
 use crate::nn::question::WORD_SHARPNESS;
 use crate::reasoner::Run;

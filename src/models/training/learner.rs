@@ -7,6 +7,7 @@ use burn::prelude::*;
 use reasonscope_core::random::Random;
 
 use super::objective::{Losses, Objective};
+use super::scaled_steps::ScaledSteps;
 use crate::weights::{Provenance, Weights};
 
 pub trait Learner: Sync {
@@ -80,8 +81,18 @@ impl<O: Objective> Learner for Training<O> {
         (rescale.gradients, norm)
     }
 
-    fn update(&mut self, optimizer: &mut ModuleOptimizer, rate: f64, gradients: GradientsParams) {
-        self.model = optimizer.step(rate, self.model.clone(), gradients);
+    fn update(
+        &mut self,
+        optimizer: &mut ModuleOptimizer,
+        rate: f64,
+        mut gradients: GradientsParams,
+    ) {
+        let mut steps = ScaledSteps::new(O::step_scales(&self.model), &self.model, &mut gradients);
+        // burn keeps every copy of a parameter for as long as the original lives, and goes through them all
+        // at each step. So even those that got no gradient are replaced.
+        let model = optimizer.step(rate, self.model.clone(), gradients).map(&mut steps);
+        let device = model.devices().swap_remove(0);
+        self.model = model.fork(&device);
     }
 
     fn load(&mut self, weights: &Weights) -> Result<()> {

@@ -5,4 +5,5 @@ pub mod learner;
 pub(crate) mod losses;
 pub(crate) mod objective;
 pub mod recipe;
+mod scaled_steps;
 pub(crate) mod word_dropout;

@@ -1,6 +1,7 @@
 //! What a model is trained to minimise.
 
 use anyhow::Result;
+use burn::module::ParamId;
 use burn::prelude::*;
 use reasonscope_core::random::Random;
 
@@ -11,6 +12,12 @@ pub trait Objective: Sync {
     const BATCHES_PER_STEP: usize;
     /// Parameters with any of these in their name are left to AdamW. The rest are matrices, for Muon.
     const ADAM_PARAMETERS: &'static [&'static str];
+
+    /// Matrices whose entries take longer or shorter steps than the rest, each with factors that
+    /// broadcast to its shape. It is as if each were stored divided by those.
+    fn step_scales(_model: &Self::Model) -> Vec<(ParamId, Tensor<2>)> {
+        Vec::new()
+    }
 
     /// Draws a batch and scores the model on it. All randomness must come from `random`.
     fn losses(

@@ -29,11 +29,14 @@ pub enum Flag {
     /// All of [`StepwiseOptions`].
     Stepwise,
     Encoder,
-    /// The ResNet, and the logits' bound.
-    Published,
+    ResNet,
+    PaperSize,
+    LogitBound,
     Words,
     OwlVit,
     Ablation,
+    /// Both of [`Controls`].
+    Controls,
     Reinforce,
 }
 
@@ -46,9 +49,19 @@ pub struct Request<'a> {
     pub stepwise: StepwiseOptions,
     /// Whether to read through ResNet-50, and not ResNet-18.
     pub resnet_50: bool,
+    /// Whether LG-NMN has its paper's 128 channels and grid of 20 × 20.
+    pub paper_size: bool,
     pub logit_bound: Option<f32>,
     /// Its name in the paper, such as "C1".
     pub ablation: Option<String>,
+    pub controls: Controls,
+}
+
+/// For LG-NMN as published: each takes away one of the argument's two routes into a module.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Controls {
+    pub no_guidance: bool,
+    pub no_argument_scaling: bool,
 }
 
 /// The options for SNMN and MAC. docs/training.md describes them.

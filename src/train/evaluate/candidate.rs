@@ -38,6 +38,8 @@ pub struct Candidate<'a> {
     pub set: &'a TestSet,
     /// Whether it runs the file's programs in place of its own.
     pub true_programs: bool,
+    /// Whether its G is set to 1.
+    pub without_guidance: bool,
 }
 
 /// One image of the set.
@@ -100,6 +102,8 @@ impl Candidate<'_> {
             parsed => parsed?,
         };
         let query = Query::new(text, task, parsed.as_ref());
-        Ok(Some((block_on(self.engine.run(image, query, &Interventions::default()))?, parsed)))
+        let mut changes = Interventions::default();
+        changes.without_guidance = self.without_guidance;
+        Ok(Some((block_on(self.engine.run(image, query, &changes))?, parsed)))
     }
 }

@@ -29,6 +29,10 @@ impl Case<'_> {
                 .boxes(format!("snapped boxes, strict{group}"), BoxScore::of(&trace.boxes, truth));
         }
 
+        for group in groups.iter().filter(|_| trace.box_method == "segmented") {
+            report.boxes(format!("segmented boxes{group}"), BoxScore::of(&trace.boxes, truth));
+        }
+
         // The rest are Khan et al.'s measures, for their models.
         if trace.program.is_some() {
             return;

@@ -10,6 +10,7 @@ pub use super::pictures::Moment;
 use super::pictures::{bars, matrix, nothing, text};
 use super::program::network;
 use super::raster::tiles;
+use crate::state::text::shape_of;
 
 /// A block's margins around its picture: at the sides, for its title, and for its legend and shape.
 const SIDE: f32 = 7.0;
@@ -87,7 +88,7 @@ impl Drawing<'_> {
 
     fn block(&self, block: &Block, at: Rectangle, controls: &Controls) -> String {
         let (spec, Rectangle { corner, size }) = (&block.spec, at);
-        let shape = Vec::from_iter(block.shape.iter().map(usize::to_string)).join(" × ");
+        let shape = shape_of(&block.shape);
         let area = Rectangle {
             corner: corner + Vec2::new(SIDE, ABOVE),
             size: size - Vec2::new(2.0 * SIDE, ABOVE + BELOW),

@@ -8,7 +8,7 @@ use reasonscope_core::boxes::threshold::Heat;
 use reasonscope_core::figure::Overlay;
 use reasonscope_core::input::sentence::Task;
 use reasonscope_core::math::largest;
-use reasonscope_core::trace::{Step, Trace};
+use reasonscope_core::trace::{Mask, Step, Trace};
 use reasonscope_data::clevr::parsed_query::ParsedQuery;
 use reasonscope_data::clevr::program::Program;
 use reasonscope_data::clevr::truth::Truth;
@@ -55,6 +55,11 @@ impl Outcome {
     pub fn capsules_off(&self, place: usize) -> &[usize] {
         if place == 1 { &self.config.experiment.capsules_off } else { &[] }
     }
+}
+
+/// For two runs of an expression. Boxes that only moved a little are still the same objects.
+pub fn finds_other_objects(before: &Trace, after: &Trace) -> bool {
+    before.task == Task::Refer && !BoxScore::of(&after.boxes, &before.boxes).is_exact()
 }
 
 /// Each CLEVR model's reply to one question. The session fills this in, one model at a time.
@@ -195,6 +200,11 @@ impl Reply {
         self.truth.boxes.as_deref().filter(|_| self.trace.is_about_evidence(index))
     }
 
+    /// For a model that draws masks of its own.
+    pub fn true_mask(&self) -> Option<&Mask> {
+        self.truth.mask.as_ref().filter(|_| self.step(0).mask.is_some())
+    }
+
     pub fn score(&self, index: usize, method: BoxMethod) -> Option<BoxScore> {
         Some(BoxScore::of(&self.boxes(index, method), self.true_boxes(index)?))
     }
@@ -214,6 +224,7 @@ impl Reply {
             step: self.step(index),
             thresholding: method.thresholding(self.model),
             mask: self.trace.mask.as_ref().filter(|_| index >= self.last_step()),
+            true_mask: self.true_mask().filter(|_| index >= self.last_step()),
             predicted: &self.boxes(index, method),
             // On an earlier step, the answer's true boxes would look like a miss.
             truth: self.true_boxes(index).filter(|_| index >= self.last_step()).unwrap_or_default(),

@@ -3,14 +3,14 @@
 
 use anyhow::{Context, Result, anyhow, bail};
 use reasonscope_core::input::sentence::{Sentence, Task};
-use reasonscope_core::trace::Trace;
+use reasonscope_core::input::vocabulary::TOKENS;
 use reasonscope_data::clevr::parsed_query::ParsedQuery;
 use reasonscope_engine::{EncodedImage, Engine};
 use reasonscope_models::reasoner::{self, Interventions, Query};
 
 use crate::runtime::image_cache::ModelInput;
 use crate::runtime::loaded_models::LoadedModels;
-use crate::runtime::outcome::{Asked, Reply};
+use crate::runtime::outcome::{Asked, Reply, finds_other_objects};
 use crate::state::experiment::{Edit, Experiment, Misfit, edited};
 use crate::state::gallery::suggested_query;
 use crate::state::models::Model;
@@ -91,11 +91,17 @@ fn interventions(
     let force = experiment.force.map(|force| {
         force.object_among(objects).map(|object| reasoner::Force { step: force.step, object })
     });
-    let changes = Interventions::new(
+    let mut changes = Interventions::new(
         experiment.capsules_off.clone(),
         force.transpose().context(Misfit::Force)?,
     );
     engine.check_interventions(image, &changes).context(Misfit::Capsules)?;
+    changes.without_guidance = experiment.without_guidance;
+    if !experiment.guided_by.is_empty() {
+        let sentence = Sentence::parse(&experiment.guided_by).context(Misfit::Guidance)?;
+        changes.guided_by = Some(sentence.tokens(TOKENS));
+    }
+    engine.check_interventions(image, &changes).context(Misfit::Guidance)?;
     Ok(changes)
 }
 
@@ -112,7 +118,6 @@ pub async fn find_contrast(
         engine.run(image, Query::new(text, task, Some(parsed)), &Interventions::default()).await
     };
     let original = run(&parsed).await?;
-    let result = |trace: &Trace| (trace.answer.clone(), trace.mask.clone());
     let edits = (0..original.steps.len()).flat_map(|node| {
         let alternatives = parsed.program.alternatives(node).into_iter();
         alternatives.map(move |function| Edit { node, argument: function.argument_text() })
@@ -121,7 +126,7 @@ pub async fn find_contrast(
     for edit in changes.take(CONTRAST_TRIES) {
         let trace = run(&edited(&parsed, std::slice::from_ref(&edit))?).await?;
         let is_sound = trace.warnings.iter().all(|warning| original.warnings.contains(warning));
-        if is_sound && result(&trace) != result(&original) {
+        if is_sound && (trace.answer != original.answer || finds_other_objects(&original, &trace)) {
             return Ok(edit);
         }
     }

@@ -19,7 +19,7 @@ use crate::runtime::page::{Page, Request, RunState};
 use crate::runtime::runner::Runner;
 use crate::runtime::{address, replies};
 use crate::state::experiment::Misfit;
-use crate::state::layout::Panel;
+use crate::state::layout::{Panel, Part};
 use crate::state::models::clevr_models;
 use crate::state::run_config::RunConfig;
 use crate::state::text::as_sentence;
@@ -116,6 +116,9 @@ impl Session {
         yield_now().await;
         // The diagrams are worked out in tasks of their own, and not in the one that draws them.
         for reply in outcome.iter().flatten().flat_map(|outcome| &outcome.replies) {
+            if !self.is_undisturbed() || untrack(|| page.hides(Part::Diagram)) {
+                break;
+            }
             reply.blocks(page.focus.get_untracked().step.unwrap_or(usize::MAX));
             yield_now().await;
         }

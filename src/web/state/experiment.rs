@@ -18,6 +18,10 @@ pub struct Experiment {
     pub dropped_words: Vec<usize>,
     pub force: Option<Force>,
     pub edits: Vec<Edit>,
+    /// Whether LG-Conv's G is set to 1.
+    pub without_guidance: bool,
+    /// Another sentence for the guidance to read. Empty for the question itself.
+    pub guided_by: String,
 }
 
 /// A step's attention, put on the object nearest to a pixel.
@@ -42,6 +46,7 @@ pub enum Misfit {
     Words,
     Force,
     Edits,
+    Guidance,
 }
 
 impl std::fmt::Display for Misfit {
@@ -51,6 +56,7 @@ impl std::fmt::Display for Misfit {
             Self::Words => "no word was dropped",
             Self::Force => "no step was forced",
             Self::Edits => "the program was not edited",
+            Self::Guidance => "the guidance was not changed",
         })
     }
 }
@@ -66,6 +72,7 @@ impl Experiment {
             Misfit::Words => self.dropped_words.clear(),
             Misfit::Force => self.force = None,
             Misfit::Edits => self.edits.clear(),
+            Misfit::Guidance => (self.without_guidance, self.guided_by) = Default::default(),
         }
     }
 
@@ -90,7 +97,12 @@ impl Experiment {
                     .iter()
                     .map(|kind| format!("switched off capsule type {}", kind + 1)),
             )
-            .chain(self.edits.iter().map(|e| format!("gave step {} “{}”", e.node + 1, e.argument)));
+            .chain(self.edits.iter().map(|e| format!("gave step {} “{}”", e.node + 1, e.argument)))
+            .chain(match (self.without_guidance, &self.guided_by[..]) {
+                (true, _) => Some("set G to 1".to_owned()),
+                (_, "") => None,
+                (_, sentence) => Some(format!("guided the same program by “{sentence}”")),
+            });
         let mut summary = Vec::from_iter(changes).join("; ") + ".";
         summary[..1].make_ascii_uppercase();
         summary

@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use reasonscope_core::boxes::bounds::Bounds;
+use reasonscope_core::extent::Extent;
+use reasonscope_core::trace::Mask;
 use reasonscope_data::clevr::attributes::full_name;
+use reasonscope_data::clevr::camera::{HEIGHT, WIDTH};
 use reasonscope_data::clevr::parsed_query::ParsedQuery;
 use reasonscope_data::clevr::render::visible_pixels;
 use reasonscope_data::clevr::sampler::MIN_VISIBLE_PIXELS;
@@ -21,6 +24,9 @@ pub const GENERAL_QUESTIONS: [&str; 4] = [
     "Are there more cubes than spheres?",
     "How many shiny things are not cylinders?",
 ];
+
+/// A true mask has half of CLEVR's resolution.
+const MASK: Extent = Extent { rows: HEIGHT as usize / 2, columns: WIDTH as usize / 2 };
 
 #[derive(Clone, PartialEq)]
 pub enum ImageSource {
@@ -59,6 +65,8 @@ pub struct GroundTruth {
     /// A program, and what the executor makes of it. None unless the scene is known.
     pub executed: Option<(String, Truth)>,
     pub boxes: Option<Vec<Bounds>>,
+    /// Those objects' pixels, over the whole image. None for an upload.
+    pub mask: Option<Mask>,
     /// Whether the scene is known, though there is no program to run on it.
     pub lacks_program: bool,
 }
@@ -124,22 +132,33 @@ impl ImageSource {
             let drawn = self.drawn_boxes();
             return GroundTruth {
                 executed: None,
+                mask: None,
                 lacks_program: self.scene().is_some(),
                 boxes: (!drawn.is_empty()).then(|| drawn.into()),
             };
         };
-        let box_of = |object: usize| match self {
-            Self::Upload(_, Annotation::Scene(_, boxes)) => boxes[object],
-            _ => Bounds::around(visible_pixels(scene, object)),
-        };
         let truth = Truth::of(parsed, scene);
-        let boxes = match truth {
-            Truth::Known { objects, .. } => Some(objects.iter().map(box_of).collect()),
-            _ => None,
+        let (boxes, mask) = match (&truth, self) {
+            (Truth::Known { objects, .. }, Self::Upload(_, Annotation::Scene(_, boxes))) => {
+                (Some(objects.iter().map(|object| boxes[object]).collect()), None)
+            }
+            (Truth::Known { objects, .. }, _) => {
+                let pixels = objects.iter().map(|it| Vec::from_iter(visible_pixels(scene, it)));
+                let pixels = Vec::from_iter(pixels);
+                let boxes = pixels.iter().map(|own| Bounds::around(own.iter().copied()));
+                let cell =
+                    |&(x, y): &(u32, u32)| (y / 2) as usize * MASK.columns + (x / 2) as usize;
+                (
+                    Some(boxes.collect()),
+                    Some(Mask::of_cells(MASK, pixels.iter().flatten().map(cell))),
+                )
+            }
+            _ => (None, None),
         };
         GroundTruth {
             executed: Some((parsed.program.to_string(), truth)),
             boxes,
+            mask,
             lacks_program: false,
         }
     }

@@ -112,7 +112,7 @@ pub struct BoxMethod {
 
 impl BoxMethod {
     pub fn thresholding(self, model: Model) -> Option<Thresholding> {
-        (self.is_thresholded || model.capabilities.as_published)
+        (self.is_thresholded || model.capabilities.only_thresholds())
             .then(|| Thresholding::new(model.capabilities.alpha, self.alpha, self.threshold))
     }
 }

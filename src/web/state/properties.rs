@@ -177,7 +177,7 @@ fn any_scenes_questions_weights_or_lesson_file_opens_or_gives_an_error() {
 
 #[test]
 fn any_link_gives_an_error_or_a_state_that_its_own_link_restores() {
-    let rest = "q=Is+it+red%3F&model=iep&off=3&cover=1.2.30.40&drop=2&force=2.410.162&edit=2.blue&step=4\
+    let rest = "q=Is+it+red%3F&model=iep&off=3&cover=1.2.30.40&drop=2&force=2.410.162&edit=2.blue&g=1&guide=red+cubes&step=4\
         &alpha=7.5&lesson=capsules&page=3&mode=embed&hide=models";
     for scene in ["2".to_owned(), format!("made.{}", scene_code::encode(&scene(4)))] {
         text_survives(&format!("scene={scene}&{rest}"), 2000, |query| {

@@ -4,7 +4,7 @@ use anyhow::Result;
 use reasonscope_core::input::sentence::{Sentence, Task};
 use reasonscope_models::registry::{default_model, relative};
 
-use crate::state::experiment::Experiment;
+use crate::state::experiment::{Experiment, Misfit};
 use crate::state::image_source::{GENERAL_QUESTIONS, ImageSource};
 use crate::state::models::{Model, photo_model};
 use crate::state::{gallery, samples};
@@ -187,6 +187,9 @@ impl RunConfig {
         }
         if !selection.model.capabilities.runs_programs {
             experiment.edits.clear();
+        }
+        if !selection.model.capabilities.is_guided {
+            experiment.leave_out(Misfit::Guidance);
         }
         self.selection = selection;
     }

@@ -33,6 +33,11 @@ pub fn as_sentence(error: &anyhow::Error) -> String {
     message
 }
 
+/// "14 × 14 × 32"
+pub fn shape_of(lengths: &[usize]) -> String {
+    Vec::from_iter(lengths.iter().map(usize::to_string)).join(" × ")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -6,7 +6,7 @@ use reasonscope_core::trace::{Trace, Warning};
 use reasonscope_data::clevr::truth::Truth;
 use reasonscope_models::warnings::OUTSIDE_CLEVR;
 
-use crate::runtime::outcome::Reply;
+use crate::runtime::outcome::{Reply, finds_other_objects};
 use crate::runtime::page::{Page, Request, RunState};
 use crate::state::experiment::Experiment;
 use crate::state::layout::BoxMethod;
@@ -88,7 +88,7 @@ fn experiment_note(page: Page) -> Option<impl IntoView> {
     let [before, after] = [0, 1].map(|place| &outcome.replies[place].trace);
     let finding = if before.answer != after.answer {
         "The answer changed."
-    } else if before.mask != after.mask {
+    } else if finds_other_objects(before, after) {
         "It finds other objects."
     } else {
         "The answer stayed the same."

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use leptos::prelude::*;
 use reasonscope_core::boxes::threshold::Thresholding;
+use reasonscope_models::architecture::Capabilities;
 
 use crate::runtime::address;
 use crate::runtime::page::Page;
@@ -12,14 +13,15 @@ use crate::state::models::Model;
 
 #[component]
 pub fn BoxChoice(page: Page) -> impl IntoView {
-    let button = move |is_thresholded: bool, name: &'static str, about: &'static str| {
+    let button = move |is_thresholded: bool, name: Signal<&'static str>, about: &'static str| {
         let choose = move |_| {
             page.focus.write().box_method = BoxMethod { is_thresholded, ..Default::default() };
             address::record(page);
         };
         let is_pressed = move || (page.shows_thresholded() == is_thresholded).to_string();
-        let has_no_objects =
-            move || page.running().models().iter().all(|model| model.capabilities.as_published);
+        let has_no_objects = move || {
+            page.running().models().iter().all(|model| model.capabilities.only_thresholds())
+        };
         view! { <button aria-pressed=is_pressed disabled=move || !is_thresholded && has_no_objects() title=about on:click=choose>{name}</button> }
     };
     let slider = move |name: &'static str,
@@ -58,12 +60,16 @@ pub fn BoxChoice(page: Page) -> impl IntoView {
             </label>
         }
     };
+    let own_name = Signal::derive(move || match page.selection().model.capabilities {
+        Capabilities { as_published: true, refers: true, .. } => "From its mask",
+        _ => "Snap to objects",
+    });
 
     view! {
         <div class="row box-choice">
             <div class="switch" role="group" aria-label="How attention becomes boxes">
-                {button(false, "Snap to objects", "Ours: box each object that the encoder found and the step selects")}
-                {button(true, "Paper’s boxes", "Khan et al.: enlarge the attention, threshold it, and box each region")}
+                {button(false, own_name, "Ours: box each object that the step selects")}
+                {button(true, "Paper’s boxes".into(), "Khan et al.: enlarge the attention, threshold it, and box each region")}
             </div>
             {slider("Opacity α", (Thresholding::ALPHAS, 1.0), |now| now.alpha, |method, to| method.alpha = to)}
             {slider("Threshold", (Thresholding::THRESHOLDS, 0.05), |now| now.threshold, |method, to| method.threshold = to)}

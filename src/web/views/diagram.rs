@@ -17,7 +17,8 @@ const NARROW: f64 = 640.0;
 
 pub fn is_narrow() -> Memo<bool> {
     let resized = Trigger::new();
-    window_event_listener(leptos::ev::resize, move |_| resized.notify());
+    let listener = window_event_listener(leptos::ev::resize, move |_| resized.notify());
+    on_cleanup(move || listener.remove());
     Memo::new(move |_| {
         resized.track();
         window().inner_width().ok().and_then(|width| width.as_f64()).is_some_and(|it| it < NARROW)

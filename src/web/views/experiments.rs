@@ -1,4 +1,4 @@
-//! The four experiments. Each reruns the network, and its result stands beside the original.
+//! The experiments. Each reruns the network, and its result stands beside the original.
 
 use leptos::prelude::*;
 use reasonscope_core::boxes::bounds::Bounds;
@@ -22,6 +22,8 @@ pub fn ExperimentPanel(page: Page) -> impl IntoView {
     });
     // A model as published knows of no objects.
     let has_no_objects = move || page.selection().model.capabilities.as_published;
+    let is_guided = move || page.selection().model.capabilities.is_guided;
+    let lacks_guidance = move || !is_guided();
     let object_menu = move |nothing: &'static str, current: Signal<String>| {
         move || {
             let listed = objects.get().into_iter().enumerate();
@@ -98,13 +100,33 @@ pub fn ExperimentPanel(page: Page) -> impl IntoView {
                     {object_menu("whatever it likes", forced_object)}
                 </select>
             </div>
-            <h2>"Switch off a capsule"</h2>
-            <div class="row" role="group" aria-label="Capsule types to switch off">{capsule_switches}</div>
+            <h2 hidden=lacks_guidance>"Change the guidance"</h2>
+            <div class="row" hidden=lacks_guidance>{guidance_controls(page)}</div>
+            <h2 hidden=is_guided>"Switch off a capsule"</h2>
+            <div class="row" hidden=is_guided role="group" aria-label="Capsule types to switch off">{capsule_switches}</div>
             <p class="hint">
                 "On the image, drag to cover a part"
                 <span hidden=has_no_objects>", or click an object to force the step on show onto it"</span> "."
             </p>
         </div>
+    }
+}
+
+/// The two exclude each other: with G at 1, no sentence guides anything.
+fn guidance_controls(page: Page) -> impl IntoView {
+    let is_off = move || page.config.read().experiment.without_guidance;
+    let set = move |without_guidance: bool, guided_by: String| {
+        page.experiment(|it| (it.without_guidance, it.guided_by) = (without_guidance, guided_by))
+    };
+    view! {
+        <button aria-pressed=move || is_off().to_string() on:click=move |_| set(!is_off(), String::new())>"Set G to 1"</button>
+        "or"
+        <input
+            type="text" class="sentence" aria-label="Another sentence to guide the same program"
+            placeholder="guide it by another sentence"
+            prop:value=move || page.config.read().experiment.guided_by.clone()
+            on:change=move |event| set(false, event_target_value(&event).trim().to_owned())
+        />
     }
 }
 

@@ -15,6 +15,7 @@ use crate::runtime::keyboard_focus::{focus_on, keep_keyboard_focus};
 use crate::runtime::outcome::Reply;
 use crate::runtime::page::Page;
 use crate::state::layout::{BlockId, Focus};
+use crate::state::text::shape_of;
 use crate::views::inspector::listing::folded_code;
 use crate::views::widgets::{a_moment_after, pixel_under};
 
@@ -57,7 +58,7 @@ fn card(
     };
     let equations: String =
         reply.explanations[step].equations.iter().filter(is_own).map(line).collect();
-    let shape = Vec::from_iter(block.shape.iter().map(usize::to_string)).join(" × ");
+    let shape = shape_of(&block.shape);
     let code = block.code.map(|Code { rust, shader }| {
         let rust = folded_code(format!("Rust: {}.rs", rust.name), rust.text);
         (rust, folded_code(format!("Shader: {}.wgsl", shader.name), shader.text))

@@ -76,6 +76,9 @@ pub fn Stage(page: Page, editor: Editor) -> impl IntoView {
             |reply: &Reply| reply.truth.boxes.is_some() && page.step() >= reply.last_step();
         page.outcome.get().is_some_and(|outcome| outcome.replies.iter().any(|it| has_them(it)))
     };
+    let shows_true_mask = move || {
+        page.outcome.get().is_some_and(|it| it.replies.iter().any(|it| it.true_mask().is_some()))
+    };
     let box_name = move || if page.shows_thresholded() { "Paper’s boxes" } else { "Its boxes" };
 
     view! {
@@ -83,9 +86,9 @@ pub fn Stage(page: Page, editor: Editor) -> impl IntoView {
             {frame(0)}
             {move || has_two_frames.get().then(|| frame(1))}
             <figcaption hidden=move || page.outcome.read().is_none() && !page.is_busy()>
-                <span class="key cell" class:heat=move || page.selection().model.capabilities.as_published>"Where it looks"</span>
+                <span class="key cell" class:heat=move || page.selection().model.capabilities.only_thresholds()>"Where it looks"</span>
                 <span class="key predicted">{box_name}</span>
-                <span class="key true" hidden=move || !shows_truth()>"True boxes"</span>
+                <span class="key true" hidden=move || !shows_truth()>{move || if shows_true_mask() { "True boxes and outlines" } else { "True boxes" }}</span>
             </figcaption>
         </figure>
     }

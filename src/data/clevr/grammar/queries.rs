@@ -87,6 +87,11 @@ impl Expression {
         Self::worded(program, scene, random.pick(&[Style::Clevr, Style::Casual]), random)
     }
 
+    /// A set-valued program, in CLEVR-Ref+'s words or in CLEVR's.
+    pub fn of(program: Program, scene: &Scene, random: &mut Random) -> Option<Self> {
+        Self::worded(program, scene, random.pick(&[Style::RefPlus, Style::Clevr]), random)
+    }
+
     pub(super) fn worded(
         program: Program,
         scene: &Scene,

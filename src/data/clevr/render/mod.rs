@@ -82,6 +82,14 @@ pub fn visible_pixels(scene: &Scene, object: usize) -> impl Iterator<Item = (u32
     sightings(scene, object, 1).filter(move |(_, seen)| *seen == object).map(|(pixel, _)| pixel)
 }
 
+/// Which object shows at each of some places, given as shares of the image's width and height.
+pub fn objects_seen(scene: &Scene, places: impl Iterator<Item = Vec2>) -> Vec<Option<usize>> {
+    let (stage, camera) = (Stage::new(scene), scene.camera);
+    let size = UVec2::new(WIDTH, HEIGHT).as_vec2();
+    let seen = |place: Vec2| stage.first_hit(camera.position, camera.ray(place * size));
+    places.map(|place| seen(place).map(|(object, ..)| object)).collect()
+}
+
 /// The largest share of an object's box that one nearer object covers, judged on every third pixel.
 pub fn hidden_share(scene: &Scene, object: usize) -> f32 {
     let seen: Vec<_> = sightings(scene, object, 3).collect();

@@ -104,7 +104,7 @@ impl ImageEncoder for ObjectEncoder {
         let workload = work::workload(&self.network);
         Vec::from_iter(self.shaders.as_ref().map(|shaders| Stage {
             name: "encoder",
-            dispatches: &shaders.dispatches,
+            dispatches: (&shaders.dispatches).into(),
             workload,
         }))
     }

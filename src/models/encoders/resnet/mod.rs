@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use async_lock::OnceCell;
+use reasonscope_core::extent::Extent;
 use reasonscope_core::feature_map::FeatureMap;
 use reasonscope_core::input::crop::Crop;
 use reasonscope_core::input::picture::Picture;
@@ -21,7 +22,7 @@ use reasonscope_gpu::runtime::Gpu;
 use reasonscope_gpu::work::Stage;
 
 use self::gpu::GpuResNet;
-use self::model::{Depth, GRID, PIXELS, ResNet, network_input};
+use self::model::{Depth, LARGE_PIXELS, PIXELS, ResNet, STRIDE, network_input};
 use crate::architecture::{EncoderArchitecture, EncoderParts};
 use crate::download::{Download, Downloads};
 use crate::encoder::{EncoderCheck, ImageEncoder};
@@ -32,22 +33,32 @@ pub static RESNET_18: EncoderArchitecture = EncoderArchitecture {
     name: "resnet18",
     weights: None,
     download: Some(&download::RESNET_18),
-    crops,
-    load: |parts| load(parts, &download::RESNET_18, Depth::EIGHTEEN),
+    crops: |picture| crops(picture, PIXELS),
+    load: |parts| load(parts, &download::RESNET_18, Depth::EIGHTEEN, PIXELS),
 };
 
 pub static RESNET_50: EncoderArchitecture = EncoderArchitecture {
     name: "resnet50",
     weights: None,
     download: Some(&download::RESNET_50),
-    crops,
-    load: |parts| load(parts, &download::RESNET_50, Depth::FIFTY),
+    crops: |picture| crops(picture, PIXELS),
+    load: |parts| load(parts, &download::RESNET_50, Depth::FIFTY, PIXELS),
+};
+
+/// At the size that Akula et al. read, which gives a grid of 20 × 20.
+pub static RESNET_18_LARGE: EncoderArchitecture = EncoderArchitecture {
+    name: "resnet18-320",
+    weights: None,
+    download: Some(&download::RESNET_18),
+    crops: |picture| crops(picture, LARGE_PIXELS),
+    load: |parts| load(parts, &download::RESNET_18, Depth::EIGHTEEN, LARGE_PIXELS),
 };
 
 struct ResNetEncoder {
     downloads: Arc<dyn Downloads>,
     download: &'static Download,
     depth: Depth,
+    pixels: Extent,
     gpu: Option<Gpu>,
     /// It is read when a picture first needs it.
     network: OnceCell<Loaded>,
@@ -58,31 +69,39 @@ enum Loaded {
     Gpu(Box<GpuResNet>),
 }
 
-fn crops(picture: &Picture) -> Vec<Crop> {
-    vec![Crop::within_border(picture, PIXELS)]
+fn crops(picture: &Picture, pixels: Extent) -> Vec<Crop> {
+    vec![Crop::within_border(picture, pixels)]
 }
 
 fn load(
     parts: &EncoderParts,
     download: &'static Download,
     depth: Depth,
+    pixels: Extent,
 ) -> Result<Box<dyn ImageEncoder>> {
     let (downloads, gpu) = (Arc::clone(&parts.downloads), parts.gpu.cloned());
-    Ok(Box::new(ResNetEncoder { downloads, download, depth, gpu, network: OnceCell::new() }))
+    Ok(Box::new(ResNetEncoder {
+        downloads,
+        download,
+        depth,
+        pixels,
+        gpu,
+        network: OnceCell::new(),
+    }))
 }
 
 impl ResNetEncoder {
     async fn read_network(&self) -> Result<Loaded> {
         let network = ResNet::load(&mut self.downloads.tensors(self.download).await?, self.depth)?;
         Ok(match &self.gpu {
-            Some(gpu) => Loaded::Gpu(GpuResNet::new(gpu, &network, PIXELS).into()),
+            Some(gpu) => Loaded::Gpu(GpuResNet::new(gpu, &network, self.pixels).into()),
             None => Loaded::Cpu(network.into()),
         })
     }
 
     async fn features(&self, pixels: Vec<f32>, progress: Progress<'_>) -> Result<Vec<f32>> {
         match self.network.get_or_try_init(|| self.read_network()).await? {
-            Loaded::Cpu(network) => Ok(network.forward(pixels, PIXELS, progress).await),
+            Loaded::Cpu(network) => Ok(network.forward(pixels, self.pixels, progress).await),
             Loaded::Gpu(network) => network.forward(&pixels).await,
         }
     }
@@ -90,14 +109,14 @@ impl ResNetEncoder {
 
 impl ImageEncoder for ResNetEncoder {
     fn crops(&self, picture: &Picture) -> Vec<Crop> {
-        crops(picture)
+        crops(picture, self.pixels)
     }
 
     fn encode<'a>(&'a self, crops: &'a [Crop], progress: Progress<'a>) -> Pending<'a, FeatureMap> {
         Box::pin(async move {
             let crop = crops.first().context("the picture is empty")?;
             let mut features = FeatureMap::new(
-                GRID,
+                self.pixels.strided(STRIDE),
                 self.features(network_input(&crop.levels), progress).await?,
                 crop,
             );

@@ -13,7 +13,10 @@ use crate::nn::layers::{relu, tensor, values};
 use crate::pending::Progress;
 
 pub const PIXELS: Extent = Extent { rows: 224, columns: 224 };
-pub const GRID: Extent = PIXELS.strided(16);
+pub const LARGE_PIXELS: Extent = Extent { rows: 320, columns: 320 };
+pub const STRIDE: usize = 16;
+#[cfg(feature = "train")]
+pub const GRID: Extent = PIXELS.strided(STRIDE);
 
 /// ImageNet's, for red, green and blue.
 const MEANS: [f32; 3] = [0.485, 0.456, 0.406];

@@ -2,11 +2,11 @@
 
 use reasonscope_gpu::graph_layers::{DENSE, PADDED_CONVOLUTION};
 
-use super::gpu::{FOLD_MEMORY, KEY_PARTS, MASKED_KEYS, READ_LOGITS, UNIT_RMS};
+use super::gpu::{FOLD_MEMORY, KEY_PARTS, MASKED_KEYS, READ_LOGITS};
 use crate::explanation::{ANSWER, Explanation};
 use crate::published::config::Config;
 use crate::published::explain::{ATTENTION, BOUND};
-use crate::published::kernels::{BILSTM, CHOICE, POOL, WORD_ATTENTION};
+use crate::published::kernels::{BILSTM, CHOICE, POOL, UNIT_RMS, WORD_ATTENTION};
 use crate::stepwise::explain::{CAPSULE_MASK, CELLS, QUESTION};
 
 pub fn explain(config: &Config, is_last: bool) -> Explanation {

@@ -9,10 +9,9 @@ use reasonscope_gpu::source::ACTIVATIONS;
 
 use super::model::Mac;
 use crate::nn::layers::values;
-use crate::published::kernels::{Outputs, QuestionGraph};
+use crate::published::kernels::{Outputs, QuestionGraph, unit_rms};
 
 declare_kernels! {
-    UNIT_RMS = "mac/published/unit_rms" needs [];
     KEY_PARTS = "mac/published/key_parts" needs [];
     MASKED_KEYS = "mac/published/masked_keys" needs [];
     FOLD_MEMORY = "mac/published/fold_memory" needs [];
@@ -65,13 +64,6 @@ fn control(model: &Mac, asked: &mut QuestionGraph) -> [Buffer; 3] {
         .iter()
         .fold(controls.clone(), |x, layer| asked.graph.linear(layer, &[&x], Activation::None));
     [word_attention, controls, asked.choose(&logits, config.types(), config.has_hard_mask())]
-}
-
-fn unit_rms(graph: &mut Graph, rows: &Buffer, width: usize) -> Buffer {
-    let (settings, count) = (graph.settings([width]), length(rows));
-    let [scaled] =
-        graph.add(&UNIT_RMS, &[&settings, rows], [count], Launch::Threads(count / width));
-    scaled
 }
 
 /// The read unit's weights, and the parts of L(k).

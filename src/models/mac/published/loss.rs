@@ -9,7 +9,7 @@ use super::sizes;
 use crate::published::training::curriculum::{Curriculum, FULL_MIX};
 use crate::published::training::drill::Drill;
 use crate::published::training::sampler::Sampler;
-use crate::published::training::start::{configured, measure_features, sampler};
+use crate::published::training::start::{configured, sampler};
 use crate::stepwise::training::start::NO_SUCH_PRESET;
 use crate::training::losses::word_entropy;
 use crate::training::objective::{Losses, Objective};
@@ -65,7 +65,7 @@ pub fn start<'a, const HAS_CAPSULES: bool>(
     let sampler = sampler(request, provenance, &config, (CURRICULUM, false))?;
     let mut init = request.initializer();
     let mut model = Mac::new(config, &mut init);
-    measure_features(&mut model.stem, &sampler, &mut init);
+    sampler.features.measure(&mut model.stem, &mut init);
     Ok(request.job(MacObjective(sampler), |_| model))
 }
 

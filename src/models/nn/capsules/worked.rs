@@ -4,11 +4,12 @@ use reasonscope_core::math::row;
 use reasonscope_simd::capsules::{
     CAPSULE, EPSILON, INVERSE_TEMPERATURES, ITERATIONS, POSE, VARIANCE_FLOOR,
 };
+use reasonscope_simd::vector::dot;
 
 use super::model::Capsules;
 use crate::image_state::RoutingStep;
 use crate::inspection::Hue;
-use crate::inspection::worked::{Stage, Table, dot, named, numbered};
+use crate::inspection::worked::{Stage, Table, named, numbered};
 use crate::nn::layers::values;
 
 pub struct RoutedCell<'a> {

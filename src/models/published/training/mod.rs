@@ -3,6 +3,7 @@
 pub mod batch;
 pub mod curriculum;
 pub mod drill;
+pub mod features;
 pub mod sampler;
 mod sizes;
 pub mod start;

@@ -1,8 +1,6 @@
 //! Draws batches. Scenes and programs stay inside [`Sampler`], and a loss sees only a [`Batch`].
 
 use burn::prelude::*;
-use half::f16;
-use half::slice::HalfFloatSliceExt;
 use reasonscope_core::random::Random;
 use reasonscope_data::clevr::grammar::Question;
 use reasonscope_data::clevr::program::Program;
@@ -10,7 +8,7 @@ use reasonscope_data::clevr::scene::Scene;
 
 use super::batch::Batch;
 use super::curriculum::Curriculum;
-use crate::nn::layers::tensor;
+use super::features::Features;
 use crate::stepwise::module_kind::Kind;
 use crate::stepwise::training::examples::TokenizedQuestion;
 use crate::stepwise::training::layout::layout;
@@ -21,9 +19,7 @@ const QUESTIONS_PER_IMAGE: usize = 48;
 
 pub struct Sampler {
     pub scenes: Vec<Scene>,
-    /// `[scenes, N, channels]`
-    pub features: Vec<f16>,
-    pub channels: usize,
+    pub features: Features,
     pub curriculum: Curriculum,
     /// SNMN's T. None for MAC, which is shown no layouts.
     pub layout_steps: Option<usize>,
@@ -57,7 +53,7 @@ impl Sampler {
             }
         }
         let images = (0..words.len()).map(|question| question / QUESTIONS_PER_IMAGE).collect();
-        Batch { features: self.features_of(&scenes, device), images, words, answers, layouts }
+        Batch { features: self.features.of(&scenes, device), images, words, answers, layouts }
     }
 
     fn draw(&self, scene: usize, step: usize, random: &mut Random) -> Question {
@@ -85,20 +81,12 @@ impl Sampler {
             modules
         })
     }
-
-    /// `[scenes × N, channels]`
-    pub fn features_of(&self, scenes: &[usize], device: &Device) -> Tensor<2> {
-        let length = self.features.len() / self.scenes.len();
-        let mut features = vec![0.0; scenes.len() * length];
-        for (scene, room) in scenes.iter().zip(features.chunks_mut(length)) {
-            self.features[scene * length..][..length].convert_to_f32_slice(room);
-        }
-        tensor(features, [scenes.len() * length / self.channels, self.channels], device)
-    }
 }
 
 #[cfg(test)]
 mod tests {
+    use half::f16;
+    use reasonscope_core::extent::Extent;
     use reasonscope_data::clevr::sampler::sample_scene;
 
     use super::*;
@@ -111,8 +99,11 @@ mod tests {
         for layout_steps in [Some(9), None] {
             let sampler = Sampler {
                 scenes: vec![sample_scene(8, &mut random)],
-                features: stored.map(f16::from_f32).into(),
-                channels: 2,
+                features: Features {
+                    numbers: stored.map(f16::from_f32).into(),
+                    grid: Extent { rows: 1, columns: 3 },
+                    channels: 2,
+                },
                 curriculum: Curriculum { mixes: &[(0, FULL_MIX)], easy_steps: 100, drills: &[] },
                 layout_steps,
                 given: Vec::new(),

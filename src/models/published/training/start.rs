@@ -1,29 +1,20 @@
-//! How a run of an as-published model starts: its sizes, its sampler and its feature statistics.
+//! How a run of an as-published model starts: its sizes and its sampler.
 
 use anyhow::{Result, bail, ensure};
-use burn::prelude::*;
-use reasonscope_downloads::resnet as download;
 use serde_json::json;
 
 use super::curriculum::Curriculum;
+use super::features::Features;
 use super::sampler::Sampler;
 use crate::encoders::resnet::model::Depth;
-use crate::encoders::resnet::training_features::training_features;
-use crate::encoders::resnet::{RESNET_18, RESNET_50};
-use crate::nn::layers::{Initializer, values};
 use crate::published::config::Config;
-use crate::published::stem::Stem;
 use crate::stepwise::config::CapsuleConfig;
 use crate::stepwise::training::start::given_questions;
 use crate::training::recipe::{Flag, Recipe, Request, Start, StepwiseOptions};
 use crate::weights::Provenance;
 
-/// The features' statistics are measured on this many images, and they are scaled to this deviation.
-const MEASURED_IMAGES: usize = 200;
-const FEATURE_DEVIATION: f32 = 0.5;
-
 pub const fn recipe(steps: usize, start: Start) -> Recipe {
-    Recipe { steps, rate: 0.003, flags: &[Flag::Stepwise, Flag::Published], start }
+    Recipe { steps, rate: 0.003, flags: &[Flag::Stepwise, Flag::ResNet, Flag::LogitBound], start }
 }
 
 /// `config`, with the encoder, steps, capsules and ablations that were asked for.
@@ -54,17 +45,11 @@ pub fn sampler(
     config: &Config,
     (curriculum, has_layouts): (Curriculum, bool),
 ) -> Result<Sampler> {
-    let (encoder, download, depth) = match request.resnet_50 {
-        true => (&RESNET_50, &download::RESNET_50, Depth::FIFTY),
-        false => (&RESNET_18, &download::RESNET_18, Depth::EIGHTEEN),
-    };
     provenance.config = json!(config);
-    provenance.recipe["features"] = json!(encoder.name);
     let given = request.stepwise.given_questions.then(|| given_questions(request)).transpose()?;
     let mut sampler = Sampler {
         scenes: request.scenes(provenance)?,
-        features: training_features(request.data, download, depth)?,
-        channels: depth.channels,
+        features: Features::new(request, provenance)?,
         curriculum,
         layout_steps: has_layouts.then_some(config.steps),
         given: Vec::new(),
@@ -78,14 +63,4 @@ pub fn sampler(
         sampler.given.retain(|(_, questions)| !questions.is_empty());
     }
     Ok(sampler)
-}
-
-/// Makes the stem standardise each of the encoder's channels.
-pub fn measure_features(stem: &mut Stem, sampler: &Sampler, init: &mut Initializer) {
-    let scenes = Vec::from_iter(0..sampler.scenes.len().min(MEASURED_IMAGES));
-    let (variance, mean) = sampler.features_of(&scenes, &Device::flex()).var_mean_bias(0);
-    // A channel that hardly ever fires is not blown up.
-    let scale = (variance.clone() + variance.mean_dim(1) * 0.05).sqrt().recip() * FEATURE_DEVIATION;
-    [stem.mean, stem.scale] =
-        [mean, scale].map(|row| init.param(values(row), [1, sampler.channels]));
 }

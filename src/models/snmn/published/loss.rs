@@ -8,7 +8,7 @@ use super::model::Snmn;
 use super::sizes;
 use crate::published::training::curriculum::{Curriculum, FULL_MIX};
 use crate::published::training::sampler::Sampler;
-use crate::published::training::start::{configured, measure_features, sampler};
+use crate::published::training::start::{configured, sampler};
 use crate::stepwise::module_kind::MODULES;
 use crate::stepwise::training::start::NO_SUCH_PRESET;
 use crate::training::losses::{cross_entropy, marks, word_entropy};
@@ -38,7 +38,7 @@ pub fn start<'a, const HAS_CAPSULES: bool>(
     let sampler = sampler(request, provenance, &config, (CURRICULUM, true))?;
     let mut init = request.initializer();
     let mut model = Snmn::new(config, &mut init);
-    measure_features(&mut model.stem, &sampler, &mut init);
+    sampler.features.measure(&mut model.stem, &mut init);
     Ok(request.job(SnmnObjective(sampler), |_| model))
 }
 

@@ -132,6 +132,8 @@ impl Query {
             dropped_words: self.list("drop", "a list of word numbers", index)?,
             force: self.one("force", "a step and a pixel, like 1.240.160", force)?,
             edits: self.list("edit", "a step and an argument, like 2.blue", edit)?,
+            without_guidance: self.one("g", "1", |text| (text == "1").then_some(()))?.is_some(),
+            guided_by: self.text("guide").unwrap_or_default().to_owned(),
         })
     }
 
@@ -213,10 +215,20 @@ impl Link {
         form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish()
     }
 
-    fn parameters(&self) -> [(&'static str, String); 24] {
+    fn parameters(&self) -> [(&'static str, String); 26] {
         let Self { config, focus, display, lesson } = self;
-        let (Experiment { capsules_off, covers, dropped_words, force, edits }, boxes) =
-            (&config.experiment, focus.box_method);
+        let (
+            Experiment {
+                capsules_off,
+                covers,
+                dropped_words,
+                force,
+                edits,
+                without_guidance,
+                guided_by,
+            },
+            boxes,
+        ) = (&config.experiment, focus.box_method);
         let counted = |index: &usize| (index + 1).to_string();
         let picks = focus.picks.map(|pick| joined(&pick, counted)).join(".");
         let scene = match &config.source {
@@ -238,6 +250,8 @@ impl Link {
             ("drop", joined(dropped_words, counted)),
             ("force", joined(force, |f| format!("{}.{}.{}", f.step + 1, f.pixel[0], f.pixel[1]))),
             ("edit", joined(edits, |edit| format!("{}.{}", edit.node + 1, edit.argument))),
+            ("g", joined(without_guidance.then_some("1"), String::from)),
+            ("guide", guided_by.clone()),
             ("step", joined(&focus.step, counted)),
             ("boxes", joined(boxes.is_thresholded.then_some("thresholded"), String::from)),
             ("alpha", joined(boxes.alpha, |alpha| alpha.to_string())),

@@ -9,6 +9,7 @@ use crate::diagram::tables::hues_of;
 use crate::formula::typeset_known;
 use crate::runtime::outcome::Reply;
 use crate::runtime::page::Page;
+use crate::state::text::shape_of;
 
 #[component]
 pub fn Inspector(page: Page) -> impl IntoView {
@@ -27,8 +28,7 @@ fn section(reply: &Reply, index: usize) -> AnyView {
         view! { <div><dt inner_html=typeset(equation)></dt> <dd>{meaning}</dd></div> }
     };
     let tensor = |(symbol, meaning, axes): TensorNote| {
-        let shape =
-            Vec::from_iter(explanation.shape(axes).iter().map(usize::to_string)).join(" × ");
+        let shape = shape_of(&explanation.shape(axes));
         view! { <tr><th scope="row" inner_html=typeset(symbol)></th><td>{meaning}</td><td>{shape}</td></tr> }
     };
     let title = format!("{}, step {}: {}", reply.title, index + 1, reply.step(index).short_name());
