@@ -16,7 +16,8 @@ trap 'rm -rf "$scratch"' EXIT
 readonly PROGRAM_MODELS="iep lg-bisatt lg-cosatt"
 readonly CLEVR_MODELS="snmn snmn-caps mac mac-caps $PROGRAM_MODELS"
 readonly PAPER_MODELS="paper-snmn paper-snmn-caps paper-mac paper-mac-caps"
-readonly ALL_SETS=(questions closure humans expressions encoder validation published)
+readonly GUIDED_MODELS="paper-lg-bisatt paper-lg-cosatt"
+readonly ALL_SETS=(questions closure humans expressions encoder validation published guidance)
 
 fail() {
   echo "error: $*" >&2
@@ -44,6 +45,17 @@ measure_on_check_set() {
     published)
       measure questions "$PAPER_MODELS" "${originals[@]}" --questions "$clevr/questions.json"
       measure images "$PAPER_MODELS" "${originals[@]}" --questions "$clevr/questions.json" --by-image
+      ;;
+    guidance)
+      local all="paper-iep $GUIDED_MODELS" apart=("${originals[@]}" --by-image)
+      measure questions "$all" "${apart[@]}" --questions "$clevr/questions.json"
+      measure closure "$all" "${apart[@]}" --questions "$clevr/closure.json"
+      measure closure-true "$all" "${apart[@]}" --questions "$clevr/closure.json" --true-programs
+      measure expressions "$all" "${apart[@]}" --expressions "$clevr/refexps.json"
+      measure questions-unguided "$GUIDED_MODELS" "${apart[@]}" --questions "$clevr/questions.json" --without-guidance
+      measure expressions-unguided "$GUIDED_MODELS" "${apart[@]}" --expressions "$clevr/refexps.json" --without-guidance
+      "$reasonscope" generate --out "$scratch/ours" --scenes 300 --seed 777 --c3
+      measure c3 "$all" --data "$scratch/ours" --expressions "$scratch/ours/c3.json" --by-image
       ;;
     expressions) measure "$1" "$PROGRAM_MODELS" "${originals[@]}" --expressions "$clevr/refexps.json" ;;
     # The coached models share the encoder, so any one will do.

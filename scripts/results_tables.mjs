@@ -6,9 +6,9 @@
 //   node scripts/results_tables.mjs --trim    shortens `eval --json` from standard input, for results.sh
 
 import { readFileSync, writeFileSync } from "node:fs";
-import { interval, percentOf } from "./bootstrap.mjs";
+import { CAPSULE_CLAIM, CLOSURE_IN_PAPER, capsuleClaim, guidanceClaim, withoutGuidance } from "./claims.mjs";
+import { PROGRAMS, STEPWISE, asPublished, cases, markdown, percent, trimmed } from "./measurements.mjs";
 
-/** @typedef {Record<string, {percent: number, of: number}>} Report What `eval --json` prints. */
 /** @typedef {Record<string, string>} Models Titles by name. */
 /**
  * A row of a table that has a column for each model. `{n}` in the label becomes the number of cases.
@@ -25,48 +25,11 @@ const QUOTED = {
   accuracy: ["questions", "accuracy"],
   best: ["questions", "thresholded boxes, IOU, best step: F1"],
   closure: ["closure", "accuracy"],
+  unguided: ["questions-unguided", "accuracy"],
 };
-/** Most of a report is box scores for each kind of question and each α. The tables need few of them. */
-const UNUSED_MEASURE = /^(thresholded|snapped) boxes.*, (family|type) |^thresholded boxes at α (?!.*IOU, last step: F1)/;
 
-const STEPWISE = { snmn: "SNMN", "snmn-caps": "SNMN-Caps", mac: "MAC", "mac-caps": "MAC-Caps" };
-const PROGRAMS = { iep: "IEP", "lg-bisatt": "LG BiSAtt", "lg-cosatt": "LG CoSAtt" };
 const CLEVR = { ...STEPWISE, ...PROGRAMS };
-const PUBLISHED = Object.fromEntries(Object.entries(STEPWISE).map(([name, title]) => [`paper-${name}`, title]));
-/** In the order of PROGRAMS. */
-const CLOSURE_IN_PAPER = [59.8, 86.1, 88.0];
-/** The measures that are kept for each image, with the paper's figures in the order of PUBLISHED. Its MAC has T = 4. */
-const CLAIM = [
-  ["Accuracy", "accuracy", [96.2, 96.7, 97.7, 96.8]],
-  ["IoU F1, last step", "thresholded boxes, IOU, last step: F1", [33.0, 41.2]],
-  ["IoU F1, best step", "thresholded boxes, IOU, best step: F1", [42.1, 51.2, 19.7, 29.7]],
-  ["Overlap F1, best step", "thresholded boxes, Overlap, best step: F1", [59.1, 75.9, 34.6, 57.2]],
-  ["GQA grounding score, last step", "GQA grounding score, last step", []],
-];
-
-/** @type {(model: string, set: string, measure: string) => Report[string]} */
-function measured(model, set, measure) {
-  const path = `docs/results/${model}/${set}.json`;
-  const entry = JSON.parse(readFileSync(new URL(path, ROOT), "utf8"))[measure];
-  if (!entry) throw new Error(`${path} has no measure "${measure}"`);
-  return entry;
-}
-
-/** @type {(model: string, set: string, measure: string) => string} */
-function percent(model, set, measure) {
-  const value = measured(model, set, measure).percent;
-  // `eval` rounds an exact tie to the even digit, and toFixed rounds it up. They differ only at .25.
-  return (value % 1 === 0.25 ? value - 0.05 : value).toFixed(1);
-}
-
-/** @type {(model: string, set: string, measure: string) => string} */
-const cases = (model, set, measure) => measured(model, set, measure).of.toLocaleString("en-US");
-
-/** @type {(heading: string[], rows: string[][]) => string} */
-function markdown(heading, rows) {
-  const line = (/** @type {string[]} */ cells) => `| ${cells.join(" | ")} |\n`;
-  return `${line(heading)}|${"---|".repeat(heading.length)}\n${rows.map(line).join("")}`;
-}
+const PUBLISHED = asPublished(STEPWISE);
 
 /** @type {(title: string, models: Models, rows: Row[]) => string} */
 function byModel(title, models, rows) {
@@ -74,7 +37,7 @@ function byModel(title, models, rows) {
   const cells = rows.map(([label, set, measure, paper = {}]) => [
     label.replace("{n}", cases(names.at(-1) ?? "", set, measure)),
     ...names.map((model) => {
-      if (set === "expressions" && !(model in PROGRAMS)) return "–";
+      if (set === "expressions" && model in STEPWISE) return "–";
       return percent(model, set, measure) + (model in paper ? ` (${paper[model].toFixed(1)})` : "");
     }),
   ]);
@@ -83,20 +46,6 @@ function byModel(title, models, rows) {
 
 /** @type {(models: Models, ...figures: number[]) => Record<string, number>} */
 const published = (models, ...figures) => Object.fromEntries(Object.keys(models).map((name, i) => [name, figures[i]]));
-
-/** A plain model beside its capsule twin. `first` is its place in PUBLISHED. @type {(first: number) => string} */
-function claim(first) {
-  const twins = Object.entries(PUBLISHED).slice(first, first + 2);
-  const rows = CLAIM.map(([label, measure, paper]) => {
-    const [plain, capsules] = twins.map(([model]) => measured(model, "images", measure));
-    const figures = [(images) => percentOf(plain, images), (images) => percentOf(capsules, images)];
-    figures.push((images) => figures[1](images) - figures[0](images));
-    const cells = figures.map((figure) => interval(figure, plain.length).map((value) => value.toFixed(1).replace("-", "−")));
-    const papers = paper.slice(first, first + 2).map((value) => value.toFixed(1));
-    return [label, ...cells.map(([value, low, high]) => `${value} (${low} to ${high})`), papers.join(" → ") || "–"];
-  });
-  return markdown(["As published", ...twins.map(([, title]) => title), "Gain from capsules", "The paper"], rows);
-}
 
 /**
  * Bars in an HTML table. Each group has a name, and a figure for each of `models`. Those after the first have the paper's idea.
@@ -114,11 +63,11 @@ function chart(caption, models, groups) {
   return `<table class="chart"><caption>${caption}</caption>\n${body.join("")}</table>\n`;
 }
 
-/** `first` is as for `claim`. @type {(first: number) => string} */
+/** `first` is as for `capsuleClaim`. @type {(first: number) => string} */
 function groundingChart(first) {
   const twins = Object.entries(STEPWISE).slice(first, first + 2);
   const ours = (/** @type {string} */ prefix) => twins.map(([model]) => percent(prefix + model, ...QUOTED.best));
-  const paper = CLAIM.find(([, measure]) => measure === QUOTED.best[1])[2].slice(first, first + 2);
+  const paper = CAPSULE_CLAIM.find(([, measure]) => measure === QUOTED.best[1])[2].slice(first, first + 2);
   return chart(`Grounding by ${twins[0][1]}: F1 of the boxes at its best step`, ["No capsules", "Capsules"], [
     ["The paper", paper],
     ["Ours, as&nbsp;published", ours("paper-")],
@@ -133,6 +82,7 @@ const TABLES = {
     groundingChart(2) +
     chart("New combinations: % right on CLOSURE", ["IEP", "BiSAtt", "CoSAtt"], [
       ["The paper", CLOSURE_IN_PAPER],
+      ["Ours, as&nbsp;published", Object.keys(asPublished(PROGRAMS)).map((model) => percent(model, ...QUOTED.closure))],
       ["Ours, coached", Object.keys(PROGRAMS).map((model) => percent(model, ...QUOTED.closure))],
     ]),
   headline: () =>
@@ -147,8 +97,16 @@ const TABLES = {
       ["CLEVR questions on original images, answered rightly", "questions", "accuracy"],
       ["Boxes that match the evidence (IoU F1, best step)", "questions", "thresholded boxes, IOU, best step: F1"],
     ]),
-  "snmn-claim": () => claim(0),
-  "mac-claim": () => claim(2),
+  "snmn-claim": () => capsuleClaim(0),
+  "mac-claim": () => capsuleClaim(2),
+  "guidance-headline": () =>
+    byModel("As published, %", asPublished(PROGRAMS), [
+      ["CLEVR questions on original images, answered rightly", "questions", "accuracy"],
+      ["Known ideas in new combinations (CLOSURE), answered rightly", "closure", "accuracy"],
+      ["Masks that match a phrase's objects (CLEVR-Ref+, IoU)", "expressions", "mask IoU"],
+    ]),
+  "guidance-claim": guidanceClaim,
+  "without-guidance": withoutGuidance,
   "published-types": () =>
     byModel(
       "Accuracy",
@@ -217,18 +175,6 @@ const TABLES = {
       ["Accuracy of those answers", "humans", "right when without a warning"],
     ]),
 };
-
-/** One measure a line, so that a new measurement gives a readable diff. @type {(report: Report) => string} */
-function trimmed(report) {
-  // With `--by-image`, each of the claim's measures becomes a list of every image's part and whole.
-  const counts = (/** @type {string} */ measure) =>
-    Object.values(report).map(({ [measure]: { percent, of } }) => [Math.round(percent * of) / 100, of]);
-  const isByImage = !Object.values(report).some((entry) => "percent" in entry);
-  const kept = isByImage
-    ? CLAIM.map(([, measure]) => [measure, counts(measure)])
-    : Object.entries(report).filter(([measure]) => !UNUSED_MEASURE.test(measure));
-  return `{\n${kept.map(([measure, entry]) => `  ${JSON.stringify(measure)}: ${JSON.stringify(entry)}`).join(",\n")}\n}\n`;
-}
 
 /** @type {(isCheck: boolean) => void} */
 function updatePages(isCheck) {
