@@ -92,7 +92,7 @@ for (const webgpu of [true, false]) {
 
     if (webgpu) return;
     it("have W, G and their product for any cell of LG-NMN as published", async (test) => {
-      const page = await open(test, { query: "?model=paper-lg-cosatt&q=the things left of the red cylinder&step=5&block=guidance&pick=101.3.7" });
+      const page = await open(test, { query: "?model=paper-lg-cosatt&q=the cubes&step=2&block=guidance&pick=.3.7" });
       const shown = await tables(page);
       const [weights, guidance, offers] = [shown.weights, shown.guidance, shown.offers].map((table) => table.flat());
       assertClose(shown.distances.flat().map((distance) => Math.exp(-distance / 2)), guidance, "the guidance", 0.005);

@@ -119,7 +119,7 @@ fn guidance_controls(page: Page) -> impl IntoView {
         page.experiment(|it| (it.without_guidance, it.guided_by) = (without_guidance, guided_by))
     };
     view! {
-        <button aria-pressed=move || is_off().to_string() on:click=move |_| set(!is_off(), String::new())>"Set G to 1"</button>
+        <button class="toggle" aria-pressed=move || is_off().to_string() on:click=move |_| set(!is_off(), String::new())>"Set G to 1"</button>
         "or"
         <input
             type="text" class="sentence" aria-label="Another sentence to guide the same program"
