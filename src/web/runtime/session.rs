@@ -110,6 +110,10 @@ impl Session {
 
     async fn answer_the_page(&mut self) {
         let (page, config) = (self.page, self.page.config.get_untracked());
+        // What was kept through an earlier delay may not belong to this configuration.
+        if page.state.get_untracked() == RunState::Delayed {
+            page.admit_delay();
+        }
         let timer = set_timeout_with_handle(move || page.admit_delay(), PATIENCE);
         let outcome = self.answer(&config, false).await;
         timer.iter().for_each(TimeoutHandle::clear);
