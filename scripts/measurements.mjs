@@ -10,15 +10,16 @@ export const PROGRAMS = { iep: "IEP", "lg-bisatt": "LG BiSAtt", "lg-cosatt": "LG
 
 /** Most of a report is box scores for each kind of question and each α. The tables need few of them. */
 const UNUSED_MEASURE = /^(thresholded|snapped) boxes.*, (family|type) |^thresholded boxes at α (?!.*IOU, last step: F1)/;
-/** These get intervals, so they are kept for each image: one list for each paper. */
-const KHAN_BY_IMAGE = [
+/** These get intervals, so they are kept for each image. */
+const MEASURES_BY_IMAGE = [
   "accuracy",
   "thresholded boxes, IOU, last step: F1",
   "thresholded boxes, IOU, best step: F1",
   "thresholded boxes, Overlap, best step: F1",
   "GQA grounding score, last step",
+  "mask IoU",
+  ...["F-Ref", "S-Ref", "contrasts", "unseen combinations"].map((group) => `exact boxes, ${group}`),
 ];
-const AKULA_BY_IMAGE = ["accuracy", "mask IoU", ...["F-Ref", "S-Ref", "contrasts", "unseen combinations"].map((group) => `exact boxes, ${group}`)];
 
 /** @type {(models: Models) => Models} */
 export const asPublished = (models) => Object.fromEntries(Object.entries(models).map(([name, title]) => [`paper-${name}`, title]));
@@ -61,9 +62,8 @@ export function trimmed(report) {
   const counts = (/** @type {string} */ measure) =>
     entries.map(({ [measure]: { percent = 0, of = 0 } = {} }) => [Math.round(percent * of) / 100, of]);
   const has = (/** @type {string} */ measure) => entries.some((entry) => measure in entry);
-  const byImage = has("mask IoU") || has("segmented boxes: F1") ? AKULA_BY_IMAGE : KHAN_BY_IMAGE;
   const kept = has("percent")
     ? Object.entries(report).filter(([measure]) => !UNUSED_MEASURE.test(measure))
-    : byImage.filter(has).map((measure) => [measure, counts(measure)]);
+    : MEASURES_BY_IMAGE.filter(has).map((measure) => [measure, counts(measure)]);
   return `{\n${kept.map(([measure, entry]) => `  ${JSON.stringify(measure)}: ${JSON.stringify(entry)}`).join(",\n")}\n}\n`;
 }
