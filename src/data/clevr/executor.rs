@@ -1,5 +1,7 @@
 //! Runs a program on a scene. This is the ground truth; no model's answer comes from here.
 
+use reasonscope_core::math::sort_by_number;
+
 use super::attributes::{Attribute, Value};
 use super::function::Visibility;
 pub use super::objects::Objects;
@@ -8,10 +10,10 @@ use super::render::hidden_share;
 use super::scene::{Direction, Scene};
 
 /// "The nearest" is clear only if the runner-up is this much farther away.
-const NEAREST_MARGIN: f32 = 0.3;
+pub(super) const NEAREST_MARGIN: f32 = 0.3;
 /// CLEVR-Ref+ calls an object partially visible when this much of its box is hidden. It says
 /// nothing of one that is hidden less.
-const PARTIALLY_HIDDEN: f32 = 0.2;
+pub(super) const PARTIALLY_HIDDEN: f32 = 0.2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Outcome {
@@ -33,7 +35,7 @@ pub fn execute(program: &Program, scene: &Scene) -> Option<Outcome> {
             (GreaterThan, Answer::Number(a), Answer::Number(b)) => a > b,
             _ => return None,
         };
-        let evidence = Objects(first.evidence.0 | second.evidence.0);
+        let evidence = first.evidence | second.evidence;
         return Some(Outcome { answer: Answer::Truth(truth), evidence });
     }
 
@@ -55,15 +57,15 @@ pub fn execute(program: &Program, scene: &Scene) -> Option<Outcome> {
 /// The objects that a set-valued or object-valued program picks out.
 pub fn select(program: &Program, scene: &Scene) -> Option<Objects> {
     use Function::*;
-    let everything = Objects(((1_u64 << scene.objects.len()) - 1) as u32);
+    let everything = Objects::all(scene.objects.len());
     let input = |index: usize| select(program.inputs.get(index)?, scene);
     Some(match program.function {
         Scene => everything,
         Filter(value) => input(0)?.keep(|index| has(scene, index, value)),
         Exclude(value) => input(0)?.keep(|index| !has(scene, index, value)),
         Unique => input(0).filter(|objects| objects.count() == 1)?,
-        Union => Objects(input(0)?.0 | input(1)?.0),
-        Intersect => Objects(input(0)?.0 & input(1)?.0),
+        Union => input(0)? | input(1)?,
+        Intersect => input(0)? & input(1)?,
         Relate(direction) => {
             let anchor = input(0)?.only()?;
             everything.keep(|index| scene.lies(index, direction, anchor))
@@ -87,8 +89,7 @@ pub fn select(program: &Program, scene: &Scene) -> Option<Objects> {
         }
         Ordinal(rank, direction) => {
             let mut members: Vec<usize> = input(0)?.iter().collect();
-            let distance = |index: &usize| distance_from_side(scene, *index, direction);
-            members.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+            sort_by_number(&mut members, |&index| distance_from_side(scene, index, direction));
             everything.keep(|index| members.get(usize::from(rank) - 1) == Some(&index))
         }
         Visible(wanted) => {
@@ -108,7 +109,7 @@ pub fn objects_at(node: &Program, scene: &Scene) -> Option<Objects> {
 }
 
 /// Ordinals go by what the camera sees: the column in the image, or the depth.
-fn distance_from_side(scene: &Scene, object: usize, side: Direction) -> f32 {
+pub(super) fn distance_from_side(scene: &Scene, object: usize, side: Direction) -> f32 {
     let seen = scene.camera.project(scene.objects[object].center());
     match side {
         Direction::Left => seen.x,
@@ -119,7 +120,7 @@ fn distance_from_side(scene: &Scene, object: usize, side: Direction) -> f32 {
 }
 
 fn visibility(scene: &Scene, object: usize) -> Option<Visibility> {
-    match hidden_share(scene, object) {
+    match hidden_share(scene, object, 0..scene.objects.len()) {
         0.0 => Some(Visibility::Fully),
         share => (share >= PARTIALLY_HIDDEN).then_some(Visibility::Partially),
     }

@@ -19,20 +19,22 @@ impl DataFolder {
         }
     }
 
-    /// `split` chooses among the parts of CLEVR. A generated folder has only one.
+    /// `split` chooses among the parts of CLEVR. A generated folder has only one. CLEVR's test part
+    /// has no scenes file.
     pub fn find(folder: &Path, split: &str) -> Result<Self> {
         let clevr = Self {
             scenes: folder.join(format!("scenes/CLEVR_{split}_scenes.json")),
             images: folder.join("images").join(split),
             questions: folder.join(format!("questions/CLEVR_{split}_questions.json")),
         };
-        [Self::generated(folder), clevr].into_iter().find(|data| data.scenes.exists()).with_context(
-            || {
-                format!(
-                    "{} has neither scenes.json nor scenes/CLEVR_{split}_scenes.json",
-                    folder.display()
-                )
-            },
-        )
+        let is_there =
+            |data: &Self| data.scenes.exists() || (split == "test" && data.questions.exists());
+        [Self::generated(folder), clevr].into_iter().find(is_there).with_context(|| {
+            let published = match split {
+                "test" => "questions/CLEVR_test_questions.json".to_owned(),
+                _ => format!("scenes/CLEVR_{split}_scenes.json"),
+            };
+            format!("{} has neither scenes.json nor {published}", folder.display())
+        })
     }
 }

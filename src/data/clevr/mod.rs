@@ -13,6 +13,7 @@ mod look;
 mod objects;
 pub mod parsed_query;
 pub mod program;
+pub mod reading;
 pub mod render;
 pub mod sampler;
 pub mod scene;

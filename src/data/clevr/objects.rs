@@ -1,5 +1,7 @@
 //! Sets of objects, which programs pass from one function to the next.
 
+use std::ops::{BitAnd, BitOr, Sub};
+
 /// A set of a scene's objects, one bit each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Objects(pub(super) u32);
@@ -7,6 +9,11 @@ pub struct Objects(pub(super) u32);
 impl Objects {
     /// The most objects that a scene may hold.
     pub const CAPACITY: usize = u32::BITS as usize;
+
+    /// Every object of a scene that has so many.
+    pub fn all(count: usize) -> Self {
+        Self(((1_u64 << count) - 1) as u32)
+    }
 
     pub fn iter(self) -> impl Iterator<Item = usize> {
         (0..Self::CAPACITY - self.0.leading_zeros() as usize).filter(move |&i| self.contains(i))
@@ -26,5 +33,29 @@ impl Objects {
 
     pub fn only(self) -> Option<usize> {
         (self.count() == 1).then(|| self.0.trailing_zeros() as usize)
+    }
+}
+
+impl BitOr for Objects {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitAnd for Objects {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl Sub for Objects {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
     }
 }

@@ -1,95 +1,59 @@
-//! The true answer to a sentence about a known scene: its program, run by the exact executor. It is
-//! only ever shown beside a model's answer.
+//! The true answer about a known scene. It is only ever shown beside a model's answer.
 
-use reasonscope_core::input::vocabulary::{UNKNOWN, is_filler, token};
 use reasonscope_core::trace::referent_count;
 
-use super::attributes::{Attribute, Value};
 use super::executor::{Objects, execute, objects_at, select};
-use super::function::RANKS;
-use super::parsed_query::ParsedQuery;
 use super::program::{Function, Program};
 use super::scene::Scene;
 
-/// A wrong truth is worse than none, so this asks more of a parse than a model does.
-const LEAST_CONFIDENCE: f32 = 0.9;
-
 #[derive(Clone, Debug, PartialEq)]
 pub enum Truth {
-    Known {
-        answer: String,
-        objects: Objects,
-    },
-    /// The parse may not be what was meant. With the reason.
+    Known(TrueAnswer),
+    /// It is not certain what the sentence means. With the reason.
     Doubtful(String),
-    /// The program does not fit the scene. With the reason.
+    /// What it means has no clear answer in this scene. With the reason.
     Misfit(String),
 }
 
-impl Truth {
-    pub fn of(query: &ParsedQuery, scene: &Scene) -> Self {
-        doubt(query).map_or_else(|| Self::of_program(&query.program, scene), Self::Doubtful)
+#[derive(Clone, Debug, PartialEq)]
+pub struct Judgement {
+    /// What the sentence was taken to mean, in plain English or as a program. None if that is in doubt.
+    pub reading: Option<String>,
+    pub truth: Truth,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TrueAnswer {
+    pub text: String,
+    /// Other ways to give it: "the yellow sphere" for "the large yellow sphere".
+    pub also: Vec<String>,
+    /// What it rests on, as CLEVR-Answers has it.
+    pub objects: Objects,
+}
+
+impl TrueAnswer {
+    pub fn new(text: impl ToString, objects: Objects) -> Self {
+        Self { text: text.to_string(), also: Vec::new(), objects }
     }
 
-    fn of_program(program: &Program, scene: &Scene) -> Self {
+    pub fn accepts(&self, answer: &str) -> bool {
+        let bare = answer.strip_prefix("the ").unwrap_or(answer);
+        self.text == answer || self.also.iter().any(|other| other == bare)
+    }
+}
+
+impl Judgement {
+    /// For a program that was edited, and so has no sentence.
+    pub fn of_program(program: &Program, scene: &Scene) -> Self {
         let known = match program.function.answers() {
-            true => execute(program, scene).map(|o| (o.answer.to_string(), o.evidence)),
+            true => execute(program, scene).map(|it| TrueAnswer::new(it.answer, it.evidence)),
             false => {
-                select(program, scene).map(|objects| (referent_count(objects.count()), objects))
+                select(program, scene).map(|it| TrueAnswer::new(referent_count(it.count()), it))
             }
         };
-        match known {
-            Some((answer, objects)) => Self::Known { answer, objects },
-            None => Self::Misfit(misfit(program, scene)),
-        }
+        let truth = known.map_or_else(|| Truth::Misfit(misfit(program, scene)), Truth::Known);
+        Self { reading: Some(program.to_string()), truth }
     }
-}
-
-fn doubt(query: &ParsedQuery) -> Option<String> {
-    let functions: Vec<Function> = query.program.nodes().iter().map(|node| node.function).collect();
-    let mut words = query.sentence.words.iter().zip(&query.tokens).zip(&query.is_read);
-    let about_a_word = words.find_map(|((word, &token), &is_read)| match token {
-        UNKNOWN if is_filler(word) => None,
-        UNKNOWN => Some(format!("“{word}” is not a word that the reader knows")),
-        _ if !is_read && is_left_out(word, &functions) => {
-            Some(format!("the reading leaves out “{word}”"))
-        }
-        _ => None,
-    });
-    let contradicts = functions.windows(2).any(|pair| {
-        matches!(pair, [Function::Filter(a), Function::Filter(b)] if a != b && a.attribute() == b.attribute())
-    });
-    let has_side =
-        ["left", "right", "front", "back"].iter().any(|side| query.tokens.contains(&token(side)));
-    let guesses_side = !has_side && functions.iter().any(|f| matches!(f, Function::Ordinal(..)));
-    let is_unsure = contradicts || guesses_side || query.confidence < LEAST_CONFIDENCE;
-    about_a_word.or(is_unsure.then(|| "the sentence can be read in more than one way".into()))
-}
-
-/// Whether a word that no step chose has a meaning that the program lacks.
-fn is_left_out(word: &str, functions: &[Function]) -> bool {
-    use Function::*;
-    let is = |spellings: &[&str]| spellings.iter().any(|spelling| token(spelling) == token(word));
-    let lacks = |wanted: fn(&Function) -> bool| !functions.iter().any(wanted);
-    is(&Value::ALL.map(Value::name))
-        || is(&RANKS)
-        || is(&[
-            "left",
-            "right",
-            "behind",
-            "leftmost",
-            "rightmost",
-            "last",
-            "next",
-            "or",
-            "directly",
-        ])
-        || is(&["more", "fewer", "fully", "partially"])
-        || Attribute::ALL.iter().any(|attribute| attribute.name() == word)
-        || (is(&["not"]) && lacks(|f| matches!(f, Exclude(_))))
-        || (is(&["two"]) && lacks(|f| matches!(f, Alike(_) | Commonest(_))))
-        || (is(&["only"]) && lacks(|f| matches!(f, Unique)))
-        || (is(&["same"]) && lacks(|f| matches!(f, Same(_) | Equal(_) | Alike(_))))
 }
 
 /// Why the first node that fails does so.

@@ -1,6 +1,6 @@
 //! CLEVR's question files, in the dialects of the official release and of its generator.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value as Json;
@@ -17,6 +17,9 @@ pub struct QuestionFile {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct QuestionRecord {
+    /// Our addition: any value, which `eval` hands back with its prediction.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<Json>,
     /// What a CLEVR-Answers box file knows it by. Without one, that is its place in the file.
     #[serde(default, deserialize_with = "index")]
     pub question_index: Option<usize>,
@@ -25,7 +28,8 @@ pub struct QuestionRecord {
     pub image_index: usize,
     pub image_filename: String,
     pub question: String,
-    #[serde(deserialize_with = "answer_as_text")]
+    /// Empty if the file gives none, as in CLEVR's test part.
+    #[serde(default, deserialize_with = "answer_as_text")]
     pub answer: String,
     #[serde(default)]
     pub program: Vec<NodeRecord>,
@@ -37,7 +41,7 @@ pub struct QuestionRecord {
 /// The generator writes numbers and booleans where the release has "3" and "yes". A spreadsheet or a
 /// script may make those "3.0" and "True".
 fn answer_as_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
-    let text = as_text(Json::deserialize(deserializer)?).to_lowercase();
+    let text = Option::deserialize(deserializer)?.map(as_text).unwrap_or_default().to_lowercase();
     Ok(match (text.as_str(), text.parse::<f64>()) {
         ("true", _) => "yes".to_owned(),
         ("false", _) => "no".to_owned(),
@@ -59,6 +63,16 @@ fn index<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<usize>, D:
 
 fn as_text(value: Json) -> String {
     value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_owned())
+}
+
+impl QuestionFile {
+    /// Its questions, for a use that needs every one's answer.
+    pub fn answered(self) -> Result<Vec<QuestionRecord>> {
+        if let Some(open) = self.questions.iter().find(|record| record.answer.is_empty()) {
+            bail!("the question {:?} has no answer", open.question);
+        }
+        Ok(self.questions)
+    }
 }
 
 impl QuestionRecord {

@@ -17,7 +17,7 @@ pub fn expand<'a>(pattern: &'a str, random: &mut Random) -> Vec<&'a str> {
 }
 
 /// The options inside the bracket that `text` starts with, and the text after its partner.
-fn split_group(text: &str) -> (Vec<&str>, &str) {
+pub(crate) fn split_group(text: &str) -> (Vec<&str>, &str) {
     let (mut options, mut start, mut depth) = (Vec::new(), 1, 0);
     for (at, character) in text.char_indices() {
         depth +=

@@ -103,6 +103,7 @@ fn a_contrast_pair_differs_in_one_argument_and_in_its_referent() {
 fn written_programs_read_back_and_give_the_stated_answer() {
     for (scene, question) in questions() {
         let record = QuestionRecord {
+            id: None,
             question_index: None,
             image_index: 0,
             image_filename: String::new(),

@@ -90,14 +90,15 @@ pub fn objects_seen(scene: &Scene, places: impl Iterator<Item = Vec2>) -> Vec<Op
     places.map(|place| seen(place).map(|(object, ..)| object)).collect()
 }
 
-/// The largest share of an object's box that one nearer object covers, judged on every third pixel.
-pub fn hidden_share(scene: &Scene, object: usize) -> f32 {
+/// The largest share of an object's box that one of `others` covers from in front, judged on every
+/// third pixel.
+pub fn hidden_share(scene: &Scene, object: usize, others: impl Iterator<Item = usize>) -> f32 {
     let seen: Vec<_> = sightings(scene, object, 3).collect();
     let pixels_of = |wanted: usize| seen.iter().filter(move |s| s.1 == wanted).map(|s| s.0);
     let Bounds([x, y, width, height]) = Bounds::around(pixels_of(object));
     let is_in_box = |(u, v): &(u32, u32)| (x..x + width).contains(u) && (y..y + height).contains(v);
     let depth = |index: usize| scene.camera.project(scene.objects[index].center()).z;
-    let nearer = (0..scene.objects.len()).filter(|&other| depth(other) < depth(object));
+    let nearer = others.filter(|&other| depth(other) < depth(object));
     let covered = nearer.map(|other| pixels_of(other).filter(is_in_box).count()).max();
     covered.unwrap_or(0) as f32 / (width.div_ceil(3) * height.div_ceil(3)).max(1) as f32
 }
