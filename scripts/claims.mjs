@@ -69,3 +69,46 @@ export function withoutGuidance() {
   ]);
   return markdown(["With G set to 1", ...guided.flatMap(([, title]) => [title, "Its change"])], rows);
 }
+
+/** @type {[label: string, set: string, measure: string][]} */
+const ABLATION_MEASURES = [
+  ["CLEVR accuracy", "questions", "accuracy"],
+  ["CLOSURE accuracy", "closure", "accuracy"],
+  ["CLEVR-Ref+ mask IoU", "expressions", "mask IoU"],
+];
+
+/** Shared modules with no G, between IEP and CoSAtt. @type {() => string} */
+export function guidanceControl() {
+  const rows = ABLATION_MEASURES.map(([label, set, measure]) => {
+    const [iep, control, guided] = ["paper-iep", "ablations/control", "paper-lg-cosatt"].map((run) => stored(run, set, measure));
+    return [label, cell(control), cell(control, iep), cell(guided, control)];
+  });
+  return markdown(["As published", "Shared modules, no G", "That less IEP", "CoSAtt less that"], rows);
+}
+
+/** The paper's figures are for CLOSURE and CLEVR-Ref+. @type {[run: string, label: string, paper: number[]][]} */
+const ABLATIONS = [
+  ["c1", "C1: plain convolutions, scaled by the guidance", [62.1, 77.8]],
+  ["c2", "C2: the argument alone", [61.5, 75.2]],
+  ["c3", "C3: no image", [80.2, 79.9]],
+  ["c4", "C4: no sentence", [78.8, 76.2]],
+  ["c5", "C5: no argument", [82.1, 80.9]],
+  ["no-guidance", "`--no-guidance`", []],
+  ["no-argument-scaling", "`--no-argument-scaling`", []],
+];
+const WHOLE_IN_PAPER = [88.0, 84.3];
+
+/** Short runs, each less the one with nothing taken away. @type {() => string} */
+export function guidanceAblations() {
+  const scores = (/** @type {string} */ run) => ABLATION_MEASURES.map(([, set, measure]) => stored(`ablations/${run}`, set, measure));
+  const whole = scores("none");
+  const rows = ABLATIONS.map(([run, label, paper]) => [
+    label,
+    ...scores(run).map((counts, index) => cell(counts, whole[index])),
+    inPaper(paper.map((figure, index) => figure - WHOLE_IN_PAPER[index]), ", ").replaceAll("-", "−"),
+  ]);
+  return markdown(
+    ["Ablation", ...ABLATION_MEASURES.map(([label]) => label), "The paper: CLOSURE, Ref+"],
+    [["None", ...whole.map((counts) => cell(counts)), inPaper(WHOLE_IN_PAPER, ", ")], ...rows],
+  );
+}

@@ -64,6 +64,7 @@ install_test_tools() {
   has "${CHROMIUM:-chromium}" || missing+=(chromium)
   has "${FIREFOX:-firefox-esr}" || missing+=(firefox-esr)
   has shellcheck || missing+=(shellcheck)
+  has python3 || missing+=(python3)
   has npm || missing+=(nodejs npm)
   # llvmpipe runs the shaders on Linux machines that have no GPU.
   if [[ $(uname) == Linux ]] && ! compgen -G '/usr/share/vulkan/icd.d/*.json' >/dev/null; then

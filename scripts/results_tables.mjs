@@ -6,7 +6,7 @@
 //   node scripts/results_tables.mjs --trim    shortens `eval --json` from standard input, for results.sh
 
 import { readFileSync, writeFileSync } from "node:fs";
-import { CAPSULE_CLAIM, CLOSURE_IN_PAPER, capsuleClaim, guidanceClaim, withoutGuidance } from "./claims.mjs";
+import { CAPSULE_CLAIM, CLOSURE_IN_PAPER, capsuleClaim, guidanceAblations, guidanceClaim, guidanceControl, withoutGuidance } from "./claims.mjs";
 import { PROGRAMS, STEPWISE, asPublished, cases, markdown, percent, trimmed } from "./measurements.mjs";
 
 /** @typedef {Record<string, string>} Models Titles by name. */
@@ -25,6 +25,7 @@ const QUOTED = {
   accuracy: ["questions", "accuracy"],
   best: ["questions", "thresholded boxes, IOU, best step: F1"],
   closure: ["closure", "accuracy"],
+  masks: ["expressions", "mask IoU"],
   unguided: ["questions-unguided", "accuracy"],
 };
 
@@ -107,6 +108,8 @@ const TABLES = {
     ]),
   "guidance-claim": guidanceClaim,
   "without-guidance": withoutGuidance,
+  "guidance-control": guidanceControl,
+  "guidance-ablations": guidanceAblations,
   "published-types": () =>
     byModel(
       "Accuracy",
@@ -121,6 +124,7 @@ const TABLES = {
         { ...published(STEPWISE, 96.2, 96.7, 98.0, 98.0), "lg-bisatt": 99.2, "lg-cosatt": 99.2 }],
       ["CLEVR validation questions, our renders ({n})", "validation", "accuracy"],
       ["CLEVR-Humans, our renders ({n})", "humans", "accuracy"],
+      ["Everyday questions, original images ({n})", "everyday", "accuracy"],
       ["CLOSURE, original images ({n})", "closure", "accuracy", published(PROGRAMS, ...CLOSURE_IN_PAPER)],
     ]),
   snapped: () =>
@@ -161,18 +165,19 @@ const TABLES = {
     ),
   truth: () =>
     markdown(
-      ["Questions", "The program gives the right answer", "A truth is shown", "It is right when shown"],
-      [["CLEVR", "questions"], ["CLOSURE", "closure"], ["CLEVR-Humans", "humans"]].map(([label, set]) => [
-        label,
-        ...["reading right, by the executor", "ground truth shown", "ground truth right when shown"].map((measure) =>
-          percent("lg-cosatt", set, measure),
-        ),
+      ["Questions", "A verdict is shown", "It agrees with the file's answer"],
+      [["CLEVR", "questions"], ["CLOSURE", "closure"], ["Everyday", "everyday"], ["CLEVR-Humans", "humans"]].map(([label, set]) => [
+        `${label} (${cases("lg-cosatt", set, "accuracy")})`,
+        ...["ground truth shown", "ground truth right when shown"].map((measure) => percent("lg-cosatt", set, measure)),
       ]),
     ),
   warnings: () =>
-    byModel("CLEVR-Humans", CLEVR, [
-      ["Answers without a warning", "humans", "without a warning"],
-      ["Accuracy of those answers", "humans", "right when without a warning"],
+    byModel("Answers", CLEVR, [
+      ["CLEVR-Humans: without a warning", "humans", "without a warning"],
+      ["… accuracy of those", "humans", "right when without a warning"],
+      ["Everyday: without a warning", "everyday", "without a warning"],
+      ["… accuracy of those", "everyday", "right when without a warning"],
+      ["… wrong and without a warning, of all", "everyday", "wrong without a warning"],
     ]),
 };
 

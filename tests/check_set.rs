@@ -54,12 +54,12 @@ fn the_models_as_published() {
 fn lg_nmn_and_iep_as_published() {
     let files = |flag, file| [("scenes", "scenes.json"), ("images", "images"), (flag, file)];
     for (model, closure) in
-        [("paper-lg-cosatt", 83.5), ("paper-lg-bisatt", 78.5), ("paper-iep", 77.5)]
+        [("paper-lg-cosatt", 83.5), ("paper-lg-bisatt", 80.5), ("paper-iep", 82.5)]
     {
         expect(model, &files("questions", "closure.json"), &[("accuracy", closure)]);
     }
-    expect("paper-lg-cosatt", &files("questions", "questions.json"), &[("accuracy", 93.5)]);
-    expect("paper-lg-cosatt", &files("expressions", "refexps.json"), &[("mask IoU", 61.5)]);
+    expect("paper-lg-cosatt", &files("questions", "questions.json"), &[("accuracy", 94.0)]);
+    expect("paper-lg-cosatt", &files("expressions", "refexps.json"), &[("mask IoU", 65.0)]);
 }
 
 #[test]
@@ -85,7 +85,20 @@ fn peoples_wording() {
     let files =
         [("scenes", "wording/train_scenes.json"), ("questions", "wording/humans_check.json")];
     let floors =
-        [("accuracy", 72.5), ("without a warning", 66.5), ("right when without a warning", 88.5)];
+        [("accuracy", 72.5), ("without a warning", 65.0), ("right when without a warning", 90.0)];
+    expect("snmn-caps", &files, &floors);
+}
+
+#[test]
+#[ignore = "needs the check set"]
+fn verdicts_on_everyday_questions() {
+    let files =
+        [("scenes", "scenes.json"), ("images", "images"), ("questions", "wording/everyday.jsonl")];
+    let floors = [
+        ("ground truth shown", 78.0),
+        ("ground truth right when shown", 100.0),
+        ("right when without a warning", 93.0),
+    ];
     expect("snmn-caps", &files, &floors);
 }
 

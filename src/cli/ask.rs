@@ -13,12 +13,15 @@ use reasonscope_core::figure::Strip;
 use reasonscope_core::input::sentence::Task;
 use reasonscope_core::trace::{Step, Trace};
 use reasonscope_data::files;
+use reasonscope_engine::experiment::cover;
 use reasonscope_engine::{EncodedImage, Engine};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::model_options::ModelOptions;
 use crate::replacing::Replacing;
 use crate::threshold_options::ThresholdOptions;
+use crate::{experiments, json_lines};
 
 /// An encoded image takes about 250 kB, and a photo's 1.7 MB.
 const MAX_REMEMBERED_IMAGES: usize = 1000;
@@ -29,7 +32,8 @@ pub struct Options {
     image: Option<PathBuf>,
     #[arg(required_unless_present = "batch")]
     question: Option<String>,
-    /// Answer each line, {"image": path, "question": text}, with a line of JSON
+    /// Answer each line, {"image": path, "question": text}, with a line of JSON. It may also have an
+    /// "id", a "task", an "experiment" and a "figure"
     #[arg(long, value_name = "FILE.jsonl", conflicts_with = "image")]
     batch: Option<PathBuf>,
     /// Print the whole trace as JSON
@@ -43,6 +47,10 @@ pub struct Options {
     /// Whether the text is a question or a referring expression [default: told from the text]
     #[arg(long)]
     task: Option<Task>,
+    /// Change something, in the words of the page's links: "drop=2&off=1,3". The names are drop, off,
+    /// cover, force, edit, g and guide
+    #[arg(long, value_name = "CHANGES", conflicts_with = "batch")]
+    experiment: Option<String>,
     /// How attention becomes boxes [default: snapped, unless --alpha or --threshold is given]
     #[arg(long)]
     boxes: Option<Boxes>,
@@ -65,6 +73,19 @@ struct Request {
     image: PathBuf,
     question: String,
     task: Option<Task>,
+    experiment: Option<String>,
+    figure: Option<PathBuf>,
+}
+
+/// A line of a batch's output.
+#[derive(Serialize)]
+struct Reply {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<Value>,
+    #[serde(flatten)]
+    trace: Option<Trace>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -83,26 +104,14 @@ pub fn run(options: &Options) -> Result<()> {
         || engine.capabilities().only_thresholds()
         || options.boxes == Some(Boxes::Thresholded))
     .then(|| options.thresholding.method(&engine));
-    let mut asker = Asker { engine, thresholding, task: options.task, seen: HashMap::new() };
+    let Options { task, replacing, .. } = *options;
+    let mut asker = Asker { engine, thresholding, task, replacing, seen: HashMap::new() };
     let (Some(image), Some(question)) = (options.image.clone(), options.question.clone()) else {
         return asker
             .batch(options.batch.as_deref().context("give an image and a question, or --batch")?);
     };
-    let trace =
-        asker.ask(Request { image: image.clone(), question: question.clone(), task: None })?;
-    if let Some(path) = &options.figure {
-        let picture = files::read_picture(&image)?;
-        let strip = Strip {
-            title: asker.engine.title(),
-            trace: &trace,
-            size: picture.size(),
-            png: &picture.png(),
-            thresholding,
-            truth: None,
-            notes: Vec::new(),
-        };
-        crate::figure::save(path, &figure::svg(&question, &[strip]), options.replacing)?;
-    }
+    let (experiment, figure) = (options.experiment.clone(), options.figure.clone());
+    let trace = asker.ask(Request { image, question, task, experiment, figure })?;
     if options.json {
         return Ok(writeln!(stdout(), "{}", serde_json::to_string(&trace)?)?);
     }
@@ -115,11 +124,14 @@ struct Asker {
     thresholding: Option<Thresholding>,
     /// For requests that name none.
     task: Option<Task>,
+    replacing: Replacing,
     seen: HashMap<PathBuf, EncodedImage>,
 }
 
 impl Asker {
-    fn ask(&mut self, Request { image, question, task }: Request) -> Result<Trace> {
+    fn ask(&mut self, request: Request) -> Result<Trace> {
+        let Request { image, question, task, experiment, figure } = request;
+        let experiment = experiments::read(&experiment.unwrap_or_default())?;
         if !self.seen.contains_key(&image) {
             if self.seen.len() == MAX_REMEMBERED_IMAGES {
                 self.seen.clear();
@@ -132,28 +144,45 @@ impl Asker {
             Some(task) => block_on(self.engine.ask_as(encoded, &question, task))?,
             None => block_on(self.engine.ask(encoded, &question))?,
         };
+        let mut notes = Vec::new();
+        if !experiment.is_empty() {
+            notes.push(experiment.summary(&trace.words));
+            trace =
+                block_on(experiments::run(&experiment, &self.engine, (&image, encoded), &trace))?;
+        }
         if let Some(method) = self.thresholding {
             method.redraw_boxes(&mut trace, encoded.state.framing);
+        }
+        if let Some(path) = figure {
+            let mut picture = files::read_picture(&image)?;
+            let size = picture.size();
+            cover(&mut picture, size, &experiment.covers);
+            let strip = Strip {
+                title: self.engine.title(),
+                trace: &trace,
+                size,
+                png: &picture.png(),
+                thresholding: self.thresholding,
+                truth: None,
+                notes,
+            };
+            crate::figure::save(&path, &figure::svg(&question, &[strip]), self.replacing)?;
         }
         Ok(trace)
     }
 
     fn batch(&mut self, path: &Path) -> Result<()> {
         let mut failures = 0;
-        let requests = files::read_text(path)?;
-        for (number, line) in
-            (1..).zip(requests.lines()).filter(|(_, line)| !line.trim().is_empty())
-        {
+        for (number, line) in json_lines::numbered(&files::read_text(path)?) {
+            // Read apart, so that a faulty request gets its id back too.
+            let id = serde_json::from_str(line).ok().and_then(|it: Value| it.get("id").cloned());
             let request =
                 serde_json::from_str(line).context("not a request with an image and a question");
-            let reply = match request.and_then(|request| self.ask(request)) {
-                Ok(trace) => serde_json::to_string(&trace)?,
-                Err(error) => {
-                    failures += 1;
-                    serde_json::json!({ "error": format!("line {number}: {error:#}") }).to_string()
-                }
-            };
-            writeln!(stdout(), "{reply}")?;
+            let answered = request.and_then(|request| self.ask(request));
+            let error = answered.as_ref().err().map(|error| format!("line {number}: {error:#}"));
+            failures += usize::from(error.is_some());
+            let reply = Reply { id, trace: answered.ok(), error };
+            writeln!(stdout(), "{}", serde_json::to_string(&reply)?)?;
         }
         ensure!(failures == 0, "{failures} of the requests failed");
         Ok(())

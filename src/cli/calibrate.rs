@@ -41,10 +41,10 @@ pub fn run(options: &Options) -> Result<()> {
     weights.values_mut().for_each(|file| file.provenance.calibration = None);
     let engine = options.model.engine_from(&weights)?;
     let DataFolder { scenes, images, questions } = DataFolder::find(&options.data, "val")?;
-    let set = test_set::read(&scenes, Some(images))?;
+    let set = test_set::read(Some(&scenes), Some(images))?;
     let candidate =
         Candidate { engine: &engine, set: &set, true_programs: false, without_guidance: false };
-    let questions = files::read_json::<QuestionFile>(&questions)?.questions;
+    let questions = files::read_json::<QuestionFile>(&questions)?.answered()?;
     let fitted = calibration::fit(candidate, &questions)?;
     eprintln!("{}: temperature {}", model.name(), fitted.temperature);
 

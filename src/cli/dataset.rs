@@ -57,7 +57,7 @@ impl Dataset {
     /// The folder's own questions, each with the index of its scene.
     pub fn questions(&self) -> Result<Vec<(usize, QuestionRecord)>> {
         let scene_of: HashMap<&String, usize> = self.image_names.iter().zip(0..).collect();
-        let records = files::read_json::<QuestionFile>(&self.questions)?.questions;
+        let records = files::read_json::<QuestionFile>(&self.questions)?.answered()?;
         let read = records.into_iter().map(|record| {
             let name = &record.image_filename;
             let scene =

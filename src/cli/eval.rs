@@ -1,7 +1,7 @@
 //! `reasonscope eval`
 
 use std::io::{Write, stdout};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
@@ -16,8 +16,9 @@ use reasonscope_train::evaluate::report::Report;
 use reasonscope_train::evaluate::{perception, photos, referring};
 
 use crate::model_options::ModelOptions;
+use crate::replacing::Replacing;
 use crate::threshold_options::ThresholdOptions;
-use crate::{photo_features, progress, test_set};
+use crate::{json_lines, photo_features, progress, test_set};
 
 const FAULTS_NAMED: usize = 10;
 
@@ -25,15 +26,15 @@ const FAULTS_NAMED: usize = 10;
 pub struct Options {
     /// A folder that `generate` wrote, or CLEVR_v1.0. It stands for the next three options. For the
     /// photo model, a folder of photos in GQA's or COCO's format
-    #[arg(long, value_name = "DIR", required_unless_present = "scenes")]
+    #[arg(long, value_name = "DIR", required_unless_present_any = ["scenes", "images"])]
     data: Option<PathBuf>,
-    /// A file in CLEVR's scene format
+    /// A file in CLEVR's scene format. Without one, there are no true boxes
     #[arg(long, value_name = "FILE")]
     scenes: Option<PathBuf>,
     /// The scenes' images [default: render them]
     #[arg(long, value_name = "DIR")]
     images: Option<PathBuf>,
-    /// A file in CLEVR's question format. Without one, the encoder is measured alone
+    /// A file in CLEVR's question format, or a .jsonl file of such questions. Without one, the encoder is measured alone
     #[arg(long, value_name = "FILE")]
     questions: Option<PathBuf>,
     /// A file of referring expressions in CLEVR-Ref+'s format, to measure in place of questions
@@ -46,7 +47,7 @@ pub struct Options {
     #[arg(long)]
     without_guidance: bool,
     /// Which part of the data set. CLEVR's test part has no scenes or answers, and only GQA has testdev
-    #[arg(long, default_value = "val", value_parser = ["train", "val", "testdev"])]
+    #[arg(long, default_value = "val", value_parser = ["train", "val", "test", "testdev"])]
     split: String,
     /// The true boxes, in CLEVR-Answers' format [default: from each question's program]
     #[arg(long, value_name = "FILE")]
@@ -57,6 +58,11 @@ pub struct Options {
     /// Print that for each image apart, by its name. Not for photos, or the encoder alone
     #[arg(long, requires = "json")]
     by_image: bool,
+    /// Also write a line for each question or expression: its id, text, truth, answer and box scores
+    #[arg(long, value_name = "FILE.jsonl")]
+    predictions: Option<PathBuf>,
+    #[command(flatten)]
+    replacing: Replacing,
     #[command(flatten)]
     model: ModelOptions,
     #[command(flatten)]
@@ -65,7 +71,13 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     let reads_photos = options.model.architecture()?.capabilities.reads_photos;
+    if let Some(path) = &options.predictions {
+        json_lines::check_writable(path, "box_score", options.replacing)?;
+    }
     let report = if reads_photos { on_photos(options) } else { on_scenes(options) }?;
+    if let Some(path) = &options.predictions {
+        json_lines::write(path, report.predictions())?;
+    }
     let printed = match (options.json, options.by_image) {
         (true, true) => report.to_json_by_image().to_string(),
         (true, false) => report.to_json().to_string(),
@@ -81,6 +93,7 @@ fn on_photos(options: &Options) -> Result<Report> {
         &options.questions,
         &options.expressions,
         &options.true_boxes,
+        &options.predictions,
     ];
     let is_alone = parts.iter().all(|part| part.is_none())
         && !options.true_programs
@@ -91,6 +104,7 @@ fn on_photos(options: &Options) -> Result<Report> {
         .as_deref()
         .filter(|_| is_alone)
         .context("the photo model is measured on a --data folder alone")?;
+    ensure!(options.split != "test", "photos have no test part; GQA's is testdev");
     let entries = reasonscope_data::photos::read(data, &options.split)?;
     let (engine, encoder) = (options.model.engine()?, photo_features::encoder()?);
     let features_of = |photo: &_| photo_features::of(&encoder, photo);
@@ -108,11 +122,13 @@ fn on_scenes(options: &Options) -> Result<Report> {
         options.data.as_deref().map(|data| DataFolder::find(data, &options.split)).transpose()?;
     let in_folder = folder.map(|data| [data.scenes, data.images, data.questions].map(Some));
     let [scenes, images, questions] = in_folder.unwrap_or_default();
-    let scenes = options.scenes.clone().or(scenes).context("give --data or --scenes")?;
-    let mut set = test_set::read(&scenes, options.images.clone().or(images))?;
+    let scenes = options.scenes.clone().or(scenes.filter(|file| file.exists()));
+    let mut set = test_set::read(scenes.as_deref(), options.images.clone().or(images))?;
     set.keeps_images_apart = options.by_image;
+    set.keeps_predictions = options.predictions.is_some();
     let Some(path) = options.expressions.clone().or(options.questions.clone()).or(questions) else {
         ensure!(!options.by_image, "--by-image needs questions or expressions");
+        ensure!(!set.keeps_predictions, "--predictions needs questions or expressions");
         let finds_objects = !options.model.architecture()?.capabilities.as_published;
         ensure!(
             finds_objects,
@@ -130,9 +146,24 @@ fn on_scenes(options: &Options) -> Result<Report> {
     let boxes = options.true_boxes.as_deref().map(files::read_json).transpose()?;
     let benchmark =
         Benchmark { candidate, boxes, thresholding: options.thresholding.method(&engine) };
-    let questions = files::read_json::<QuestionFile>(&path)?.questions;
+    let questions = read_questions(&path)?;
+    let open = questions.iter().filter(|record| record.answer.is_empty()).count();
+    if open > 0 {
+        ensure!(
+            open < questions.len() || set.keeps_predictions,
+            "these questions have no answers to measure by; give --predictions FILE.jsonl for the model's"
+        );
+        eprintln!("warning: accuracy leaves out the questions that have no answer: {open}");
+    }
     warn_of_the_unanswerable(&questions);
     benchmark.measure(&questions)
+}
+
+fn read_questions(path: &Path) -> Result<Vec<QuestionRecord>> {
+    match path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("jsonl")) {
+        true => json_lines::read(path),
+        false => Ok(files::read_json::<QuestionFile>(path)?.questions),
+    }
 }
 
 /// Names the first few questions that no model can get right, by their places in the file.
@@ -141,7 +172,7 @@ fn warn_of_the_unanswerable(questions: &[QuestionRecord]) {
     let fault = |(place, QuestionRecord { question, answer, .. }): (usize, &QuestionRecord)| {
         let reason = match Sentence::parse(question) {
             Err(error) => error.to_string(),
-            Ok(_) if answers.contains(answer) => return None,
+            Ok(_) if answer.is_empty() || answers.contains(answer) => return None,
             Ok(_) => format!("no model has the answer {answer:?}"),
         };
         Some(format!("question {place} counts as wrong: {reason}"))

@@ -70,6 +70,7 @@ impl Sets {
         random: &mut Random,
     ) -> Self {
         let asked = |question: &Question, template: Option<&str>| QuestionRecord {
+            id: None,
             question_index: None,
             image_index: image.0,
             image_filename: image.1.to_owned(),

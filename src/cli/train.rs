@@ -15,7 +15,8 @@ use reasonscope_models::weights::Provenance;
 use reasonscope_train::trainer::{Run, StepReport, Trainer};
 use serde_json::json;
 
-use crate::curve::Curve;
+use crate::curve::{Curve, rounded};
+use crate::held_out::HeldOut;
 use crate::progress::Progress;
 use crate::stepwise_options::StepwiseOptions;
 use crate::training_data::{DataFiles, DataOptions};
@@ -32,6 +33,9 @@ pub struct Options {
     /// Receives the weights, a learning curve and a checkpoint. The same command resumes from that checkpoint
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// Every 100 steps, log the accuracy on this folder's questions. Keep it small: its images are encoded each time
+    #[arg(long, value_name = "DIR")]
+    held_out: Option<PathBuf>,
     /// The length of the run [default: that of the shipped weights' first stage]
     #[arg(long)]
     steps: Option<usize>,
@@ -109,6 +113,9 @@ pub fn run(options: &Options) -> Result<()> {
 
     let path = |ending: &str| options.out.join(format!("{}{ending}", file.name));
     options.check_that_from_survives(path)?;
+    let held_out = options.held_out.as_deref();
+    let held_out = held_out.map(|it| HeldOut::read(it, file.name, &options.data)).transpose()?;
+    Curve::check_log_is_ours(&path(".log.csv"))?;
     let _lock = lock(&options.out, file.name)?;
 
     let data = DataFiles::new(&options.data, &options.out, options.seed)?;
@@ -139,7 +146,9 @@ pub fn run(options: &Options) -> Result<()> {
 
     match job {
         Job::Done(weights) => weights_files::write(&path(".safetensors"), &weights),
-        Job::Train(learner) => train(Trainer::new(learner, provenance, run)?, options, steps, path),
+        Job::Train(learner) => {
+            train(Trainer::new(learner, provenance, run)?, options, steps, held_out, path)
+        }
     }
 }
 
@@ -162,10 +171,11 @@ fn train(
     mut trainer: Trainer,
     options: &Options,
     steps: usize,
+    held_out: Option<HeldOut>,
     path: impl Fn(&str) -> PathBuf,
 ) -> Result<()> {
-    let [weights, checkpoint, curve_file] =
-        &[".safetensors", ".checkpoint", ".curve.json"].map(&path);
+    let [weights, checkpoint, curve_file, log] =
+        &[".safetensors", ".checkpoint", ".curve.json", ".log.csv"].map(&path);
     let (last_step, mut curve) = (options.stop_at.unwrap_or(steps).min(steps), Curve::default());
     if checkpoint.exists() {
         let resumed = trainer.resumed(weights_files::read(checkpoint)?);
@@ -177,13 +187,17 @@ fn train(
     while trainer.steps_done() < last_step {
         let (StepReport { figures, questions }, step) = (trainer.step()?, trainer.steps_done());
         progress.step(&figures, questions);
-        curve.add(step, trainer.questions_seen(), &figures);
+        let point = curve.add(step, trainer.questions_seen(), &figures);
+        if let Some((point, held_out)) = point.zip(held_out.as_ref()) {
+            point["held-out accuracy"] = rounded(held_out.accuracy(trainer.weights())?);
+        }
         if options.keep_at.contains(&step) {
             weights_files::write(&path(&format!("-{step}.safetensors")), &trainer.weights())?;
         }
         if step == last_step || saved_at.elapsed() > CHECKPOINT_INTERVAL {
             weights_files::write(weights, &trainer.weights())?;
             curve.write(curve_file)?;
+            curve.write_log(log)?;
             weights_files::write(checkpoint, &trainer.checkpoint()?)?;
             saved_at = Instant::now();
         }

@@ -30,7 +30,7 @@ use crate::{photo_features, progress, weights_files};
 pub struct DataOptions {
     /// A folder that `generate` wrote, or CLEVR_v1.0. For photos, a folder in GQA's or COCO's format
     #[arg(long, value_name = "DIR")]
-    data: PathBuf,
+    pub data: PathBuf,
     /// The frozen encoder's weights [default: the built-in ones]
     #[arg(long, value_name = "FILE")]
     pub encoder: Option<PathBuf>,
@@ -147,7 +147,7 @@ impl TrainingData for DataFiles<'_> {
         let scene_of: HashMap<_, _> =
             records.iter().map(|scene| (&scene.image_filename, scene)).collect();
         let mut answered = Vec::new();
-        for record in files::read_json::<QuestionFile>(questions)?.questions {
+        for record in files::read_json::<QuestionFile>(questions)?.answered()? {
             if let Some(scene) = scene_of.get(&record.image_filename) {
                 answered.push((scene.scene()?, record));
             }

@@ -7,6 +7,8 @@ pub mod cache;
 pub mod checkpoint;
 pub mod encoder;
 pub mod engine;
+pub mod experiment;
+pub mod parameters;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod profile;
 pub mod runtime;

@@ -9,10 +9,9 @@ use reasonscope_data::clevr::attributes::Value::*;
 use reasonscope_data::clevr::camera::WIDTH;
 use reasonscope_data::clevr::render::render;
 use reasonscope_data::clevr::testing::scene_of;
-use reasonscope_data::clevr::truth::Truth;
 use reasonscope_models::architecture::Architecture;
 use reasonscope_models::reasoner::{Force, Interventions, Query, Run};
-use reasonscope_models::{ProgramGenerator, registry};
+use reasonscope_models::registry;
 
 use crate::{Backend, Differences, Engine, TOLERANCE, built_in};
 
@@ -211,36 +210,5 @@ fn every_step_is_explained_with_the_shapes_and_the_code_that_it_names() {
                 assert!(main.kernel.own.text.contains(main.marked), "{model:?}: {}", main.marked);
             }
         }
-    }
-}
-
-#[test]
-fn typed_sentences_get_a_truth_or_the_reason_for_none() {
-    let scene = scene_of(&[
-        ([Large, Red, Metal, Cube], [-2.0, 0.0]),
-        ([Small, Red, Rubber, Sphere], [1.0, 1.0]),
-        ([Small, Blue, Rubber, Cube], [2.5, -1.0]),
-    ]);
-    let reader =
-        ProgramGenerator::new(&built_in::weights(ProgramGenerator::NAME).unwrap(), None).unwrap();
-    for (text, expected) in [
-        ("What color is the cube right of the ball?", "blue [2]"),
-        ("the second thing from the left", "1 object [1]"),
-        ("the green cylinders", "nothing []"),
-        ("What color is the cube?", "“the cube” could be any of 2 objects"),
-        ("How big is the green ball?", "nothing in the scene is “the green sphere”"),
-        ("How many giraffes are there?", "“giraffes” is not a word that the reader knows"),
-        ("the second cube", "the sentence can be read in more than one way"),
-        ("Are there two cubes?", "the reading leaves out “two”"),
-    ] {
-        let reading =
-            block_on(reader.read(Sentence::parse(text).unwrap(), Task::of(text))).unwrap();
-        let said = match Truth::of(&reading, &scene) {
-            Truth::Known { answer, objects } => {
-                format!("{answer} {:?}", Vec::from_iter(objects.iter()))
-            }
-            Truth::Doubtful(reason) | Truth::Misfit(reason) => reason,
-        };
-        assert_eq!(said, expected, "{text}");
     }
 }

@@ -4,6 +4,7 @@ use reasonscope_core::input::sentence::Task;
 use reasonscope_core::input::vocabulary::{is_filler, is_small_word, token};
 use reasonscope_core::trace::{Trace, Warning};
 use reasonscope_data::clevr::attributes::{Attribute, Value};
+use reasonscope_data::clevr::reading;
 
 /// The kind of warning that a question is of none of CLEVR's nine families.
 pub const OUTSIDE_CLEVR: &str = "outside-clevr";
@@ -16,7 +17,7 @@ pub fn about_sentence(trace: &Trace) -> Vec<Warning> {
     let unknown = unknown.map(|word| about_unknown_word(word));
     let unsure = (trace.confidence < SURE_ANSWER).then(unsure);
     unique(
-        out_of_scope(trace)
+        (untaught(trace).or_else(|| out_of_scope(trace)))
             .into_iter()
             .chain(unknown)
             .chain(about_corrections(trace))
@@ -53,6 +54,12 @@ pub fn unique(all: impl IntoIterator<Item = Warning>) -> Vec<Warning> {
         }
     }
     warnings
+}
+
+/// The checker's parse decides only whether to warn.
+fn untaught(trace: &Trace) -> Option<Warning> {
+    let topic = reading::untaught(&trace.words.join(" "), trace.task)?;
+    Some(Warning::new("unfamiliar-question", format!("The model was never taught {topic}.")))
 }
 
 /// A model always picks one of its 28 answers, even if the sentence asks for none of them.

@@ -75,13 +75,13 @@ describe("comparing", () => {
     const page = await open(test, { query: "?step=1&open=capsules" });
     await answerTo(page);
     const weights = async () => (await page.getByTestId("capsule").locator("> :last-child").allTextContents()).map(parseFloat);
-    const lines = (iteration) => page.getByTestId("routing").nth(iteration).locator("line").evaluateAll((all) => all.map((line) => line.getAttribute("stroke-width")));
+    const lines = (iteration) => page.getByTestId("routing").nth(iteration).locator("path").evaluateAll((all) => all.map((path) => path.getAttribute("d")));
     const atFind = await weights();
     assert.equal(atFind.length, 8);
     assert.ok(Math.abs(atFind.reduce((a, b) => a + b) - 100) <= 4);
     // Each primary capsule starts by sharing itself evenly.
     const [first, last] = [await lines(0), await lines(2)];
-    assert.equal(new Set(first.slice(0, 8)).size, 1);
+    assert.deepEqual(first.map((path) => path.split("M10 ").length - 1).filter(Boolean), [8]);
     assert.notDeepEqual(last, first);
 
     await page.getByTestId("capsule").first().locator(".frame").click({ position: { x: 3, y: 3 } });

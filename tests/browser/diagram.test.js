@@ -14,9 +14,7 @@ const dot = (left, right) => sum(left.map((value, index) => value * right[index]
 
 /** The rows of each table on screen, by its caption. */
 async function tables(page) {
-  await page.getByTestId("stage").first().waitFor();
-  // They follow a choice in a task of their own.
-  await page.evaluate(() => new Promise((done) => setTimeout(done, 20)));
+  await page.locator("#numbers[aria-busy=false]").getByTestId("stage").first().waitFor();
   const numbers = (row) => [...row.querySelectorAll("td")].map((cell) => Number(cell.textContent.replace("−", "-")));
   const read = `Object.fromEntries([...document.querySelectorAll("[data-table]")].map((it) => [it.dataset.table, [...it.tBodies[0].rows].map(${numbers})]))`;
   return page.evaluate(read);
@@ -170,11 +168,17 @@ describe("the first screen", () => {
 
   it("has the image, the question, the answer and, largest, the reasoning, at 1280 × 720", async (test) => {
     const page = await open(test, { device: { viewport: { width: 1280, height: 720 } } });
-    await answerTo(page);
-    const places = await Promise.all([".reasoning", ".stage", ".dialogue", ".upload"].map((part) => page.locator(part).boundingBox()));
-    assert.ok(places.every(({ y, height }) => y + height <= 720), JSON.stringify(places));
-    const [reasoning, ...others] = places.map(({ width, height }) => width * height);
-    assert.ok(reasoning > sum(others));
+    for (const training of ["Coached", "As published"]) {
+      await button(page, training).click();
+      for (const index of [0, 2, 4]) {
+        const [model] = await page.getByLabel("Model", { exact: true }).selectOption({ index });
+        await answerTo(page);
+        const places = await Promise.all([".reasoning", ".stage", ".dialogue", ".upload"].map((part) => page.locator(part).boundingBox()));
+        assert.ok(places.every(({ y, height }) => y + height <= 720), `${model}: ${JSON.stringify(places)}`);
+        const [reasoning, ...others] = places.map(({ width, height }) => width * height);
+        assert.ok(reasoning > sum(others), model);
+      }
+    }
   });
 
   it("has the answer on a phone, and controls that a finger can hit", async (test) => {
@@ -205,6 +209,8 @@ describe("the article", () => {
   it("runs its figures as they come into view, leaves the tool as it was, and opens one there", async (test) => {
     const page = await open(test, { query: "?scene=6" });
     await answerTo(page);
+    // The article is drawn after the answer.
+    await page.getByTestId("live-figure").first().waitFor({ state: "attached" });
     const figures = await page.getByTestId("live-figure").all();
     assert.equal(figures.length, 5);
     for (const figure of figures) {

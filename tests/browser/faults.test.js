@@ -45,7 +45,7 @@ describe("what people bring", () => {
     assert.deepEqual([await marked("ins"), await marked("s")], [["color", "the"], ["weird"]]);
     await ask(page, "Who is this?");
     await answerTo(page, "Who is this?");
-    assert.equal(await page.getByRole("heading", { name: "can only guess" }).count(), 1);
+    assert.equal(await page.getByRole("heading", { name: "cannot tell" }).count(), 1);
     assert.equal(await page.locator(".scores").isVisible(), false);
   });
 

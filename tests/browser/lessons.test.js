@@ -90,6 +90,7 @@ describe("lessons", () => {
     await page.waitForFunction(() => document.querySelector(".markdown img").naturalWidth === 9);
     const filters = () => page.locator(".dialogue, .steps").evaluateAll((all) => all.map((it) => getComputedStyle(it).filter));
     assert.deepEqual(await filters(), ["grayscale(1)", "none"]);
+    assert.equal(await page.locator(".subject q").textContent(), await page.getByRole("textbox", { name: "Question" }).inputValue());
     await button(page, "Scene 2").evaluate((it) => it.click());
     await answerTo(page);
     assert.deepEqual(await filters(), ["none", "none"]);

@@ -37,14 +37,29 @@ describe("the page", () => {
       return page.getByTestId("truth").textContent();
     };
     assert.match(await truthFor("How many cubes are there?"), /Right/);
-    assert.match(await page.getByTestId("reading").textContent(), /scene → filter_shape\[cube\] → count$/);
+    assert.equal(await page.getByTestId("reading").textContent(), "How many cubes are there?");
     assert.deepEqual([await boxes("predicted"), await boxes("true")], [2, 2]);
     assert.match(await truthFor("What color is the cube?"), /“the cube” could be any of 2 objects/);
-    assert.match(await truthFor("How many giraffes are there?"), /doubtful: “giraffes”/);
+    assert.match(await truthFor("How many giraffes are there?"), /Not judged: .* “giraffes”/);
     assert.equal(await boxes("true"), 0);
 
     await upload(page, cubeScene("red"));
     assert.match(await truthFor("How many cubes are there?"), /judge by eye/);
+  });
+
+  it("cannot tell what it was never taught, judges the guess exactly, and offers a question that works", async (test) => {
+    const page = await open(test);
+    const question = "Is there more than one cylinder?";
+    await ask(page, question);
+    const guess = await answerTo(page, question);
+    assert.equal(await page.getByRole("heading", { name: "cannot tell" }).count(), 1);
+    assert.equal(await page.locator(".answer .scores").isVisible(), false);
+    assert.match(await page.getByTestId("truth").textContent(), guess === "no" ? /Right/ : /the true answer is no$/);
+    assert.equal(await page.getByTestId("reading").innerText(), "Is the number of cylinders greater than 1?");
+
+    await page.getByRole("button", { name: "Ask instead" }).click();
+    assert.equal(await answerTo(page, "How many cylinders are there?"), "1");
+    assert.equal(await page.locator(".answer .scores").isVisible(), true);
   });
 
   it("goes through the steps by click, by arrow key and by playing", async (test) => {

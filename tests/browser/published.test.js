@@ -56,7 +56,7 @@ describe("as published", () => {
 
   it("shows what each capsule type responds to, and each word's mask", async (test) => {
     const page = await open(test, { query: `${about("paper-snmn-caps")}&open=capsules` });
-    await answerTo(page);
+    await page.getByTestId("word-masks").waitFor();
     const row = async (table, name) => (await page.getByTestId(table).locator("tr", { hasText: name }).locator("td").allTextContents()).map(Number);
     const [floor, red] = [await row("capsule-responses", "floor"), await row("word-masks", "red")];
     assert.deepEqual([await page.getByTestId("capsule").count(), floor.length, red.length], [24, 24, 24]);

@@ -24,7 +24,7 @@ describe("sharing", () => {
     assert.equal(await answerTo(page, MARKUP), answer);
     assert.equal(await shownStep(page), "SNMN-Caps, step 1");
     assert.equal(await page.getByRole("textbox", { name: "Question" }).inputValue(), MARKUP);
-    assert.equal(await page.getByRole("heading", { name: "SNMN answers" }).count(), 1);
+    assert.equal(await page.getByRole("heading", { name: "SNMN cannot tell" }).count(), 1);
     assert.equal(await page.locator("main script, .words b").count(), 0);
 
     for (let entry = 0; entry < 4 && parameter(page, "scene") !== "1"; entry++) {

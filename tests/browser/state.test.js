@@ -39,6 +39,19 @@ describe("a run that fails or stalls", () => {
       assert.deepEqual([await answerTo(page), await chosen(page, "model")], ["yellow", "SNMN-Caps"]);
     }
   });
+
+  it("keeps the first model's answer while the second stalls, but not once the first is changed", async (test) => {
+    const page = await open(test, { prepare: (page) => page.route(/\/(mac|snmn)\.safetensors/, () => {}) });
+    await answerTo(page);
+    await page.getByLabel("Compare with").selectOption("mac");
+    await page.getByText(/^Waiting for/).waitFor();
+    assert.equal(await page.getByTestId("answer").textContent(), "yellow");
+    // With no timer left to admit a second delay, only the change itself can take that answer away.
+    await page.evaluate(() => (window.setTimeout = () => 0));
+    await choose(page, "snmn");
+    await page.getByTestId("step").first().waitFor({ state: "detached" });
+    assert.equal(await page.getByTestId("answer").textContent(), "");
+  });
 });
 
 describe("what a change leaves behind", () => {
@@ -72,7 +85,7 @@ describe("what a change leaves behind", () => {
     await button(page, "Under the hood").click();
     assert.match(await page.getByTestId("hood").last().locator("h2").textContent(), /^The experiment, step/);
     await page.getByLabel("Compare with").selectOption("mac");
-    await page.getByRole("heading", { name: "MAC answers" }).waitFor();
+    await page.getByRole("heading", { name: "MAC cannot tell" }).waitFor();
   });
 
   it("forgets “Always an expression” with its model, and compares no model with itself", async (test) => {

@@ -115,9 +115,7 @@ describe("a random walk", () => {
       }
       assert.equal(answered, menus.q, where);
       const calmResult = await expected(menus.scene === "upload" ? await page.evaluate(shownUpload) : "gallery", link);
-      // The program generator, which the truth needs, may have failed to arrive.
-      const orUnjudged = (text, index) => (result[index]?.includes("could not turn this text") ? result[index] : text);
-      assert.deepEqual(result, calmResult.map(orUnjudged), where);
+      assert.deepEqual(result, calmResult, where);
     }
     test.diagnostic(JSON.stringify(seen));
     assert.ok(seen.answers >= 25 && seen.failures > 0 && seen.waits > 0, JSON.stringify(seen));

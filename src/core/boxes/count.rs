@@ -1,5 +1,7 @@
 //! How many boxes an answer calls for.
 
+use crate::math::sort_by_number;
+
 /// What the model's own answer says about how many objects it rests on.
 #[derive(Clone, Copy)]
 pub enum BoxCount {
@@ -13,7 +15,7 @@ impl BoxCount {
     /// count, strongest first.
     pub fn take<T>(self, selected: impl Iterator<Item = (T, f32)>) -> Vec<T> {
         let mut ranked = Vec::from_iter(selected);
-        ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+        sort_by_number(&mut ranked, |(_, selected)| -selected);
         let surely = ranked.partition_point(|(_, selected)| *selected > 0.5);
         let count = match self {
             Self::Any => surely,

@@ -7,6 +7,7 @@ use glam::Vec2;
 
 use super::bounds::Bounds;
 use crate::input::framing::Framing;
+use crate::math::sort_by_number;
 use crate::trace::Trace;
 
 /// Attention is enlarged to the size of CLEVR's images.
@@ -101,7 +102,7 @@ impl Heat {
                 x += run.len();
             }
         }
-        regions.sort_by(|a, b| b.peak.total_cmp(&a.peak));
+        sort_by_number(&mut regions, |region| -region.peak);
         let share = |corner: Vec2| corner / Vec2::new(WIDTH as f32, HEIGHT as f32);
         regions.iter().map(|region| framing.place(region.bounds().corners().map(share))).collect()
     }

@@ -1,6 +1,6 @@
 //! A network as blocks in two lanes, each with its values at one step of one run.
 
-use reasonscope_core::math::largest;
+use reasonscope_core::math::{largest, sort_by_number};
 use reasonscope_gpu::source::Source;
 use reasonscope_simd::vector::dot;
 
@@ -16,6 +16,7 @@ const CHANNELS_SHOWN: usize = 4;
 pub struct BlockSpec {
     /// Its name in links.
     pub id: &'static str,
+    /// Where room is short, this and the legend are [cut](short) at their comma.
     pub title: &'static str,
     /// The letters that stand for its values in equations, the main one first.
     pub symbols: &'static str,
@@ -33,6 +34,10 @@ pub struct BlockSpec {
     pub about: &'static str,
     /// How its own lines begin, among the step's [equations](crate::explanation::Explanation).
     pub equations: &'static [&'static str],
+}
+
+pub fn short(text: &str) -> &str {
+    text.split_once(',').map_or(text, |(start, _)| start)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -114,7 +119,7 @@ impl BlockSpec {
             (dot(&map, &map) - map.iter().sum::<f32>().powi(2) / places as f32, map)
         };
         let mut maps = Vec::from_iter((0..width).map(with_spread));
-        maps.sort_by(|a, b| b.0.total_cmp(&a.0));
+        sort_by_number(&mut maps, |(spread, _)| -spread);
         let shown = maps.iter().take(CHANNELS_SHOWN).map(|(_, map)| stretched(map));
         self.showing(&[places, width], Picture::Maps(shown.collect()))
     }

@@ -59,7 +59,7 @@ const PROGRAM: BlockSpec = BlockSpec {
     ..WORDS
 };
 
-const GUIDANCE: BlockSpec = BlockSpec {
+pub const GUIDANCE: BlockSpec = BlockSpec {
     id: "guidance",
     title: "Guidance",
     symbols: "Ggfβ",
@@ -75,7 +75,7 @@ const GUIDANCE: BlockSpec = BlockSpec {
     ..IMAGE
 };
 
-const MODULE: BlockSpec = BlockSpec {
+pub const MODULE: BlockSpec = BlockSpec {
     id: "module",
     title: "Module",
     symbols: "ox",

@@ -18,7 +18,7 @@ pub fn explain(variant: Variant, config: LgConfig, trace: &Trace, index: usize) 
         purpose: purpose(function_at(trace, index)),
         about_guidance: Some(match variant {
             Variant::Iep => "IEP has no guidance: each object draws on all the others alike.",
-            _ => "Point at an object in the image to see how much it draws on each of the others.",
+            _ => "Point at an object to see how much it draws on the others.",
         }),
         sizes: vec![
             ('A', ANSWERS),

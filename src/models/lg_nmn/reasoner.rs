@@ -62,10 +62,6 @@ pub fn load(&Parts { weights, files, gpu }: &Parts) -> Result<Box<dyn Reasoner>>
 }
 
 impl LgReasoner {
-    async fn read(&self, text: &str, task: Task) -> Result<ParsedQuery> {
-        self.generator.read(Sentence::parse(text)?, task).await
-    }
-
     async fn execute(
         &self,
         image: &ImageState,
@@ -102,16 +98,13 @@ impl Reasoner for LgReasoner {
         changes: &'a Interventions,
     ) -> Pending<'a, Trace> {
         Box::pin(async move {
-            let parsed = match query.parsed {
-                Some(given) => given,
-                None => &self.read(query.text, query.task).await?,
-            };
+            let parsed = &*self.generator.program_for(query).await?;
             self.execute(image, parsed, changes).await
         })
     }
 
     fn parse<'a>(&'a self, text: &'a str, task: Task) -> Pending<'a, Option<ParsedQuery>> {
-        Box::pin(async move { self.read(text, task).await.map(Some) })
+        Box::pin(async move { self.generator.read(Sentence::parse(text)?, task).await.map(Some) })
     }
 
     fn explain(&self, trace: &Trace, step: usize) -> Explanation {

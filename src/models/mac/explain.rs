@@ -10,7 +10,7 @@ use crate::stepwise::explain::{CAPSULE_MASK, CELLS, NO_OP_PURPOSE, QUESTION};
 
 pub fn explain(config: &Config, step: &Step, is_last: bool) -> Explanation {
     let purpose = match step.module.as_str() {
-        "read" => "Selects what fits the words and the memory, and writes it into the memory.",
+        "read" => "Selects what fits the words and the memory, and remembers it.",
         _ => NO_OP_PURPOSE,
     };
     let (mut sheet, has_capsules) =

@@ -1,6 +1,5 @@
 //! The long short-term memory (Hochreiter & Schmidhuber 1997), over a batch of sentences.
 
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use burn::module::Param;
@@ -8,6 +7,7 @@ use burn::nn::Linear;
 use burn::prelude::*;
 use burn::tensor::activation::sigmoid;
 use reasonscope_core::input::vocabulary::Token;
+use reasonscope_core::math::sort_by_number;
 use reasonscope_simd::lstm::Recurrence;
 
 use super::dense::Dense;
@@ -107,7 +107,7 @@ pub struct Packing {
 impl Packing {
     pub fn new<Word>(questions: &[Vec<Word>]) -> Self {
         let mut order: Vec<usize> = (0..questions.len()).collect();
-        order.sort_by_key(|&question| Reverse(questions[question].len()));
+        sort_by_number(&mut order, |&question| -(questions[question].len() as f32));
         let mut rank = vec![0; order.len()];
         order.iter().enumerate().for_each(|(place, &question)| rank[question] = place);
         let active = (0..).map(|time| questions.iter().filter(|words| words.len() > time).count());

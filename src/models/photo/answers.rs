@@ -1,7 +1,7 @@
 //! The photo model's answers. The classifier either gives one outright, or says what is wanted:
 //! a number, or a kind of word. That is then read off what the last step selects.
 
-use reasonscope_core::math::{largest, softmax};
+use reasonscope_core::math::{largest, softmax, sort_by_number};
 use reasonscope_data::photos::lexicon::terms::Term;
 use reasonscope_data::photos::lexicon::{Kind, Word, attribute, plural, spellings};
 
@@ -98,7 +98,7 @@ impl AnswerDecoder<'_> {
                     .collect()
             }
         };
-        answers.sort_by(|a, b| b.1.total_cmp(&a.1));
+        sort_by_number(&mut answers, |(_, score)| -score);
         answers
     }
 

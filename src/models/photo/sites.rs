@@ -5,7 +5,7 @@ use glam::Vec2;
 use reasonscope_core::boxes::area::Area;
 use reasonscope_core::extent::Extent;
 use reasonscope_core::input::crop::Crop;
-use reasonscope_core::math::largest;
+use reasonscope_core::math::{largest, sort_by_number};
 use reasonscope_core::yield_now::yield_now;
 use reasonscope_data::photos::lexicon::{BASIC_COLORS, Kind, Word, attribute};
 
@@ -62,7 +62,7 @@ pub async fn find_sites(photo: &PhotoFeatures, crop: &Crop, words: &Words) -> Ve
         Site { area, cells: vec![cell], presence, kinds, colors: Default::default() }
     };
     let mut candidates = Vec::from_iter(by_cell.into_iter().enumerate().map(site_of));
-    candidates.sort_by(|a, b| b.salience().total_cmp(&a.salience()));
+    sort_by_number(&mut candidates, |candidate| -candidate.salience());
 
     let mut sites: Vec<Site> = Vec::new();
     for (left, candidate) in (0..candidates.len()).rev().zip(candidates) {

@@ -8,11 +8,15 @@ use reasonscope_data::clevr::attributes::Value;
 use reasonscope_data::clevr::executor::execute;
 use reasonscope_data::clevr::formats::{AnswerBoxes, QuestionRecord};
 use reasonscope_data::clevr::grammar::Family;
+use reasonscope_data::clevr::parsed_query::ParsedQuery;
 use reasonscope_data::clevr::program::{Function, Program};
+use reasonscope_data::clevr::reading::judge;
+use reasonscope_data::clevr::scene::Scene;
 use reasonscope_data::clevr::truth::Truth;
 
 use super::candidate::{Candidate, TestImage};
 use super::grounding::Case;
+use super::prediction::Prediction;
 use super::report::Report;
 
 pub struct Benchmark<'a> {
@@ -25,80 +29,119 @@ pub struct Benchmark<'a> {
 impl Benchmark<'_> {
     pub fn measure(&self, questions: &[QuestionRecord]) -> Result<Report> {
         ensure!(!questions.is_empty(), "the file has no questions");
-        let items = questions.iter().enumerate().map(|(place, question)| {
-            (question.image_filename.as_str(), (question.question_index.unwrap_or(place), question))
-        });
-        self.candidate.take(items, |image, &(index, question), report| {
-            self.measure_question(image, index, question, report)
+        let items = questions.iter().enumerate().map(|item| (item.1.image_filename.as_str(), item));
+        self.candidate.take(items, |image, &(place, question), report| {
+            self.measure_question(image, (place, question), report)
                 .with_context(|| format!("in the question {:?}", question.question))
         })
     }
 
+    /// Each measure leaves out a question whose files lack what it needs.
     fn measure_question(
         &self,
-        TestImage { features, encoded, scene, boxes }: &TestImage,
-        index: usize,
-        question: &QuestionRecord,
+        TestImage { features, encoded, known }: &TestImage,
+        (place, question): (usize, &QuestionRecord),
         report: &mut Report,
     ) -> Result<()> {
-        let program = question.program()?;
-        let attempt = self.candidate.attempt(
-            encoded,
-            (&question.question, Task::Answer),
-            program.as_ref(),
-        )?;
-        let kinds = program.iter().flat_map(|program| {
-            [
-                format!(", family {}", Family::of(program).name()),
-                format!(", type {}", question_type(program)),
-            ]
-        });
-        let groups: Vec<_> = [String::new()].into_iter().chain(kinds).collect();
-        let template =
-            question.template_filename.as_deref().map(|name| name.trim_end_matches(".json"));
-        let template = template.map(|name| format!(", template {name}"));
-        let is_right = attempt.as_ref().is_some_and(|(trace, _)| trace.answer == question.answer);
-        for group in groups
-            .iter()
-            .chain([&format!(", answer {}", answer_type(&question.answer))])
-            .chain(&template)
-        {
-            report.count(&format!("accuracy{group}"), is_right);
-        }
-        report.count("taken for a question", Task::of(&question.question) == Task::Answer);
-
-        let outcome = program.as_ref().and_then(|program| execute(program, scene));
-        if program.is_some() {
-            let agrees =
-                outcome.is_some_and(|outcome| outcome.answer.to_string() == question.answer);
-            report.count("executor agrees with the file", agrees);
-        }
-        let Some((trace, reading)) = attempt else { return Ok(()) };
-        measure_doubt(&trace, is_right, report);
-        if let Some(reading) = reading {
-            let read = execute(&reading.program, scene).map(|outcome| outcome.answer.to_string());
-            report.count("reading right, by the executor", read.as_ref() == Some(&question.answer));
-            let is_shown = matches!(Truth::of(&reading, scene), Truth::Known { .. });
-            report.count("ground truth shown", is_shown);
-            report.add(
-                "ground truth right when shown",
-                is_shown && read.as_ref() == Some(&question.answer),
-                is_shown.into(),
-            );
-        }
-        let truth = match &self.boxes {
+        let (index, program) = (question.question_index.unwrap_or(place), question.program()?);
+        let sentence = (question.question.as_str(), Task::Answer);
+        let (trace, reading) = self.candidate.attempt(encoded, sentence, program.as_ref())?.unzip();
+        let outcome =
+            program.as_ref().zip(known.as_ref()).map(|(it, known)| execute(it, &known.scene));
+        let true_boxes = match &self.boxes {
             Some(file) => Some(
                 file.of(index)
                     .with_context(|| format!("the boxes file has no question {index}"))?,
             ),
-            None => outcome.map(|o| o.evidence.iter().map(|object| boxes[object]).collect()),
+            None => outcome.flatten().zip(known.as_ref()).map(|(outcome, known)| {
+                outcome.evidence.iter().map(|object| known.boxes[object]).collect()
+            }),
         };
-        if let Some(truth) = &truth {
-            let case = Case { trace: &trace, features, truth, groups: &groups };
-            case.measure(self.thresholding, report);
+        let truth = Some(question.answer.as_str()).filter(|answer| !answer.is_empty());
+        let is_right = truth.map(|truth| trace.as_ref().is_some_and(|it| it.answer == truth));
+
+        let groups = groups_of(program.as_ref());
+        report.count("taken for a question", Task::of(&question.question) == Task::Answer);
+        if let Some((truth, is_right)) = truth.zip(is_right) {
+            measure_accuracy(question, &groups, is_right, report);
+            if let Some(outcome) = outcome {
+                let agrees = outcome.is_some_and(|outcome| outcome.answer.to_string() == truth);
+                report.count("executor agrees with the file", agrees);
+            }
+            if let Some(trace) = &trace {
+                measure_doubt(trace, is_right, report);
+            }
+            if let Some(known) = known {
+                measure_ground_truth(&question.question, &known.scene, truth, report);
+                if let Some(reading) = reading.flatten() {
+                    measure_reading(&reading, &known.scene, truth, report);
+                }
+            }
+        }
+        if let Some((trace, truth)) = trace.as_ref().zip(true_boxes.as_ref()) {
+            Case { trace, features, truth, groups: &groups }.measure(self.thresholding, report);
+        }
+
+        if self.candidate.set.keeps_predictions {
+            let mut trace = trace;
+            if let Some(trace) = trace.as_mut().filter(|it| it.box_method == "thresholded") {
+                self.thresholding.redraw_boxes(trace, encoded.state.framing);
+            }
+            let prediction = Prediction {
+                id: question.id.clone().unwrap_or(index.into()),
+                image: &question.image_filename,
+                text: &question.question,
+                trace: trace.as_ref(),
+                boxes: trace.as_ref().map_or(&[], |trace| &trace.boxes),
+                truth,
+                is_right,
+                true_boxes: true_boxes.as_deref(),
+            };
+            report.keep(place, &prediction);
         }
         Ok(())
     }
+}
+
+/// What the names of a question's measures end with: "" for all questions, then ", family …" and ", type …".
+fn groups_of(program: Option<&Program>) -> Vec<String> {
+    let kinds = program.into_iter().flat_map(|program| {
+        [
+            format!(", family {}", Family::of(program).name()),
+            format!(", type {}", question_type(program)),
+        ]
+    });
+    [String::new()].into_iter().chain(kinds).collect()
+}
+
+fn measure_accuracy(
+    question: &QuestionRecord,
+    groups: &[String],
+    is_right: bool,
+    report: &mut Report,
+) {
+    let answer = format!(", answer {}", answer_type(&question.answer));
+    let template = question.template_filename.as_deref().map(|name| name.trim_end_matches(".json"));
+    let template = template.map(|name| format!(", template {name}"));
+    for group in groups.iter().chain([&answer]).chain(&template) {
+        report.count(&format!("accuracy{group}"), is_right);
+    }
+}
+
+/// Whether the program that was written for a question gives the true answer when the executor runs it.
+fn measure_reading(reading: &ParsedQuery, scene: &Scene, truth: &str, report: &mut Report) {
+    let is_right =
+        execute(&reading.program, scene).is_some_and(|it| it.answer.to_string() == truth);
+    report.count("reading right, by the executor", is_right);
+}
+
+/// Whether the page would give a verdict, and would accept the file's answer.
+fn measure_ground_truth(question: &str, scene: &Scene, answer: &str, report: &mut Report) {
+    let truth = judge(question, Task::Answer, scene).truth;
+    let is_shown = matches!(truth, Truth::Known(_));
+    let is_right = matches!(truth, Truth::Known(truth) if truth.accepts(answer));
+    report.count("ground truth shown", is_shown);
+    report.add("ground truth right when shown", is_right, is_shown.into());
 }
 
 /// Whether warnings and confidence mean what they say.
@@ -106,6 +149,7 @@ fn measure_doubt(trace: &Trace, is_right: bool, report: &mut Report) {
     let is_unwarned = trace.warnings.is_empty();
     report.count("without a warning", is_unwarned);
     report.add("right when without a warning", is_right && is_unwarned, is_unwarned.into());
+    report.count("wrong without a warning", !is_right && is_unwarned);
     let band = match trace.confidence {
         ..0.8 => "0 to 80",
         ..0.95 => "80 to 95",

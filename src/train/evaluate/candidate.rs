@@ -19,17 +19,29 @@ use reasonscope_models::reasoner::{Interventions, Query};
 
 use super::report::Report;
 
+const NO_SCENES: &str = "this needs a scenes file";
+
 /// Announces a job of so many parts. What it returns is called as each is begun.
 pub type Progress = fn(usize) -> Box<dyn Fn() + Sync>;
 
-pub type PictureOf = Box<dyn Fn(&SceneRecord) -> Result<Picture> + Sync>;
+/// From an image's name, and its scene if the set has scenes.
+pub type PictureOf = Box<dyn Fn(&str, Option<&SceneRecord>) -> Result<Picture> + Sync>;
 
 pub struct TestSet {
-    pub scenes: Vec<SceneRecord>,
+    /// None if nothing is known about the images.
+    pub scenes: Option<Vec<SceneRecord>>,
     pub picture_of: PictureOf,
     pub progress: Progress,
     /// Whether a report also holds each image's own figures.
     pub keeps_images_apart: bool,
+    /// Whether it also holds each sentence's prediction.
+    pub keeps_predictions: bool,
+}
+
+impl TestSet {
+    pub(super) fn scenes(&self) -> Result<&[SceneRecord]> {
+        self.scenes.as_deref().context(NO_SCENES)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -46,9 +58,19 @@ pub struct Candidate<'a> {
 pub(super) struct TestImage {
     pub features: FeatureMap,
     pub encoded: EncodedImage,
+    pub known: Option<KnownScene>,
+}
+
+pub(super) struct KnownScene {
     pub scene: Scene,
     /// Each object's true box.
     pub boxes: Vec<Bounds>,
+}
+
+impl TestImage {
+    pub fn known(&self) -> Result<&KnownScene> {
+        self.known.as_ref().context(NO_SCENES)
+    }
 }
 
 impl Candidate<'_> {
@@ -59,23 +81,30 @@ impl Candidate<'_> {
         measure: impl Fn(&TestImage, &Item, &mut Report) -> Result<()> + Sync,
     ) -> Result<Report> {
         let records: BTreeMap<&str, _> =
-            self.set.scenes.iter().map(|s| (s.image_filename.as_str(), s)).collect();
+            self.set.scenes.iter().flatten().map(|s| (s.image_filename.as_str(), s)).collect();
         let mut by_image: BTreeMap<&str, Vec<Item>> = BTreeMap::new();
         items.for_each(|(name, item)| by_image.entry(name).or_default().push(item));
-        if let Some(name) = by_image.keys().find(|name| !records.contains_key(*name)) {
+        if self.set.scenes.is_some()
+            && let Some(name) = by_image.keys().find(|name| !records.contains_key(*name))
+        {
             bail!("the scenes file has no scene for {name}");
         }
 
         let advance = (self.set.progress)(by_image.len());
         let reports = by_image.par_iter().inspect(|_| advance()).map(|(name, items)| {
-            let record = records[name];
-            let (picture, mut report) = ((self.set.picture_of)(record)?, Report::default());
+            let record = records.get(name).copied();
+            let (picture, mut report) = ((self.set.picture_of)(name, record)?, Report::default());
+            let known = |record: &SceneRecord| {
+                anyhow::Ok(KnownScene {
+                    scene: record.scene()?,
+                    boxes: record.boxes(picture.size())?,
+                })
+            };
             let features = block_on(self.engine.encoder().encode(&picture))?;
             let image = TestImage {
                 encoded: block_on(self.engine.prepare(&features))?,
                 features,
-                scene: record.scene()?,
-                boxes: record.boxes(picture.size())?,
+                known: record.map(known).transpose()?,
             };
             items.iter().try_for_each(|item| measure(&image, item, &mut report))?;
             Ok(if self.set.keeps_images_apart { report.about_image(name) } else { report })

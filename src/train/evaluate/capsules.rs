@@ -6,9 +6,10 @@ use reasonscope_core::input::sentence::Task;
 use reasonscope_core::input::vocabulary::token;
 use reasonscope_data::clevr::attributes::{Attribute, Value};
 use reasonscope_data::clevr::formats::QuestionRecord;
+use reasonscope_engine::EncodedImage;
 use reasonscope_models::weights::CapsuleProfile;
 
-use super::candidate::{Candidate, TestImage};
+use super::candidate::{Candidate, KnownScene};
 use super::report::Report;
 
 const FLOOR: &str = "floor";
@@ -19,9 +20,10 @@ pub fn profile(
     candidate: Candidate,
     questions: &[QuestionRecord],
 ) -> Result<Option<CapsuleProfile>> {
-    let names = candidate.set.scenes.iter().map(|scene| (scene.image_filename.as_str(), ()));
+    let scenes = candidate.set.scenes()?;
+    let names = scenes.iter().map(|scene| (scene.image_filename.as_str(), ()));
     let activations = candidate.take(names, |image, (), report| {
-        add_activations(image, report);
+        add_activations(&image.encoded, image.known()?, report);
         Ok(())
     })?;
     let types = (0..).take_while(|kind| activations.has(&measure(FLOOR, *kind))).count();
@@ -67,7 +69,7 @@ pub fn profile(
             .map(|name| (name.to_owned(), rounded(row(&activations, name), 100.0)))
             .collect(),
         masks: words.iter().filter_map(mask).collect(),
-        scenes: candidate.set.scenes.len(),
+        scenes: scenes.len(),
     }))
 }
 
@@ -76,7 +78,11 @@ fn measure(name: &str, kind: usize) -> String {
 }
 
 /// An object stands for the cell under the middle of its box. The floor is every cell that no box touches.
-fn add_activations(TestImage { encoded, scene, boxes, .. }: &TestImage, report: &mut Report) {
+fn add_activations(
+    encoded: &EncodedImage,
+    KnownScene { scene, boxes }: &KnownScene,
+    report: &mut Report,
+) {
     let (state, Some(routing)) = (&encoded.state, &encoded.state.routing) else { return };
     let sides = Vec2::new(state.grid.columns as f32, state.grid.rows as f32);
     let place = |pixel: Vec2| {

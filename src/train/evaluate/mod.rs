@@ -8,5 +8,6 @@ mod grounding;
 pub mod perception;
 mod photo_benchmark;
 pub mod photos;
+pub mod prediction;
 pub mod referring;
 pub mod report;

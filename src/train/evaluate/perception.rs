@@ -15,10 +15,12 @@ use super::candidate::TestSet;
 use super::report::Report;
 
 pub fn measure(encoder: &Encoder, set: &TestSet) -> Result<Report> {
-    ensure!(!set.scenes.is_empty(), "the file has no scenes");
-    let advance = (set.progress)(set.scenes.len());
-    let records = set.scenes.par_iter().inspect(|_| advance());
-    let reports = records.map(|record| measure_image(encoder, (set.picture_of)(record)?, record));
+    let scenes = set.scenes()?;
+    ensure!(!scenes.is_empty(), "the file has no scenes");
+    let advance = (set.progress)(scenes.len());
+    let reports = scenes.par_iter().inspect(|_| advance()).map(|record| {
+        measure_image(encoder, (set.picture_of)(&record.image_filename, Some(record))?, record)
+    });
     reports.try_reduce(Report::default, |a, b| Ok(a.merge(b)))
 }
 

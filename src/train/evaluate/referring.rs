@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use reasonscope_core::boxes::score::BoxScore;
 use reasonscope_core::input::sentence::Task;
-use reasonscope_core::trace::Mask;
+use reasonscope_core::trace::{Mask, referent_count};
 use reasonscope_data::clevr::camera::{HEIGHT, WIDTH};
 use reasonscope_data::clevr::executor::select;
 use reasonscope_data::clevr::formats::ExpressionRecord;
@@ -12,32 +12,48 @@ use reasonscope_data::clevr::program::Program;
 use reasonscope_data::clevr::render::visible_pixels;
 use reasonscope_data::clevr::scene::Scene;
 
-use super::candidate::{Candidate, TestImage};
+use super::candidate::{Candidate, KnownScene, TestImage};
+use super::prediction::Prediction;
 use super::report::Report;
 
 pub fn measure(candidate: Candidate, expressions: &[ExpressionRecord]) -> Result<Report> {
     ensure!(!expressions.is_empty(), "the file has no expressions");
-    let items = expressions.iter().map(|record| (record.image_filename.as_str(), record));
-    candidate.take(items, |image, record, report| {
-        measure_expression(candidate, image, record, report)
+    let items = expressions.iter().enumerate().map(|item| (item.1.image_filename.as_str(), item));
+    candidate.take(items, |image, &(place, record), report| {
+        measure_expression(candidate, image, (place, record), report)
             .with_context(|| format!("in the expression {:?}", record.refexp))
     })
 }
 
 fn measure_expression(
     candidate: Candidate,
-    TestImage { encoded, scene, boxes, .. }: &TestImage,
-    record: &ExpressionRecord,
+    image: &TestImage,
+    (place, record): (usize, &ExpressionRecord),
     report: &mut Report,
 ) -> Result<()> {
+    let (encoded, KnownScene { scene, boxes }) = (&image.encoded, image.known()?);
     let (program, referents) = (record.program()?, record.referents()?);
     let truth: Option<Vec<_>> =
         referents.iter().map(|&object| boxes.get(object).copied()).collect();
     let truth = truth.context("it refers to an object that its scene does not have")?;
     let attempt = candidate.attempt(encoded, (&record.refexp, Task::Refer), program.as_ref())?;
     let (trace, reading) = attempt.unzip();
-    let score = BoxScore::of(trace.as_ref().map_or(&[], |trace| &trace.boxes), &truth);
+    let found = trace.as_ref().map_or(&[][..], |trace| &trace.boxes);
+    let score = BoxScore::of(found, &truth);
     let is_exact = score.is_exact();
+    if candidate.set.keeps_predictions {
+        let prediction = Prediction {
+            id: place.into(),
+            image: &record.image_filename,
+            text: &record.refexp,
+            trace: trace.as_ref(),
+            boxes: found,
+            truth: Some(&referent_count(truth.len())),
+            is_right: Some(is_exact),
+            true_boxes: Some(&truth),
+        };
+        report.keep(place, &prediction);
+    }
 
     // F-Ref is every expression, and S-Ref those with a single referent.
     let mut groups = vec!["F-Ref".to_owned()];

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use reasonscope_core::boxes::score::BoxScore;
 use serde_json::json;
 
+use super::prediction::Prediction;
+
 #[derive(Clone, Default)]
 pub struct Report {
     /// Each measure's numerator and denominator.
@@ -12,6 +14,8 @@ pub struct Report {
     boxes: BTreeMap<String, BoxScore>,
     /// The same for each image alone, by its name.
     images: BTreeMap<String, Report>,
+    /// Lines of JSON, by their sentences' places in the file.
+    predictions: BTreeMap<usize, String>,
 }
 
 impl Report {
@@ -26,6 +30,15 @@ impl Report {
 
     pub fn boxes(&mut self, measure: String, score: BoxScore) {
         *self.boxes.entry(measure).or_default() += score;
+    }
+
+    pub(super) fn keep(&mut self, place: usize, prediction: &Prediction) {
+        self.predictions.insert(place, prediction.to_json().to_string());
+    }
+
+    /// Lines of JSON, in the order of the file.
+    pub fn predictions(&self) -> impl Iterator<Item = &String> {
+        self.predictions.values()
     }
 
     pub fn has(&self, measure: &str) -> bool {
@@ -62,6 +75,7 @@ impl Report {
         other.shares.iter().for_each(|(measure, &(part, whole))| self.add(measure, part, whole));
         other.boxes.into_iter().for_each(|(measure, score)| self.boxes(measure, score));
         self.images.extend(other.images);
+        self.predictions.extend(other.predictions);
         self
     }
 

@@ -5,7 +5,7 @@ use html_escape::encode_text;
 use reasonscope_core::boxes::bounds::Bounds;
 use reasonscope_core::extent::Extent;
 use reasonscope_core::figure::{outlines, shortened};
-use reasonscope_core::math::largest;
+use reasonscope_core::math::{largest, sort_by_number};
 use reasonscope_core::trace::Trace;
 use reasonscope_models::inspection::Hue;
 use reasonscope_models::inspection::diagram::stretched;
@@ -103,7 +103,7 @@ impl Moment<'_> {
     /// Faint until the last step.
     pub fn answers(&self, area: Rectangle) -> String {
         let mut scores = Vec::from_iter(&self.trace.scores);
-        scores.sort_by(|a, b| b.1.total_cmp(a.1));
+        sort_by_number(&mut scores, |(_, score)| -**score);
         let line = |(rank, (answer, score)): (usize, (&String, &f32))| {
             let Rectangle { corner, size } = strip(area, rank, ANSWERS_SHOWN);
             let (class, room) = if rank == 0 { ("best", 9) } else { ("label", 12) };

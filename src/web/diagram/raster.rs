@@ -1,7 +1,7 @@
 //! Tables of numbers as small pictures, with a pixel for each number.
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
-use glam::Vec3;
+use glam::{Vec2, Vec3, vec2};
 use image::codecs::png::PngEncoder;
 use image::{Rgba, RgbaImage};
 use reasonscope_core::extent::Extent;
@@ -26,6 +26,18 @@ pub fn tiles(
         let map = map.filter(|_| column < columns && row < rows);
         map.map_or(Rgba([0; 4]), |map| color(hue, map[row * columns + column]))
     });
+    embedded(&picture, at)
+}
+
+/// One map in one colour, to lay over an image. Its numbers run from 0, clear, to 1. A cell is one unit wide.
+pub fn tint(map: &[f32], Extent { rows, columns }: Extent) -> String {
+    let picture = RgbaImage::from_fn(columns as u32, rows as u32, |x, y| {
+        Rgba([130, 184, 255, (180.0 * map[y as usize * columns + x as usize]) as u8])
+    });
+    embedded(&picture, Rectangle { corner: Vec2::ZERO, size: vec2(columns as f32, rows as f32) })
+}
+
+fn embedded(picture: &RgbaImage, at: Rectangle) -> String {
     let mut png = Vec::new();
     picture.write_with_encoder(PngEncoder::new(&mut png)).expect("memory takes any picture");
     format!(

@@ -3,7 +3,7 @@
 use glam::Vec2;
 use html_escape::encode_double_quoted_attribute;
 use reasonscope_core::figure::{OVERLAY_STYLE, escaped};
-use reasonscope_models::inspection::diagram::{Block, Picture};
+use reasonscope_models::inspection::diagram::{Block, Picture, short};
 
 use super::layout::{Layout, Rectangle};
 pub use super::pictures::Moment;
@@ -93,9 +93,7 @@ impl Drawing<'_> {
             corner: corner + Vec2::new(SIDE, ABOVE),
             size: size - Vec2::new(2.0 * SIDE, ABOVE + BELOW),
         };
-        // A long text is written so that it can be cut at its comma.
-        let is_narrow = size.x < 200.0;
-        let cut = |text: &'static str| text.split(',').next().filter(|_| is_narrow).unwrap_or(text);
+        let cut = |text| if size.x < 200.0 { short(text) } else { text };
         let symbol = String::from_iter(spec.symbols.chars().take(1));
         let labels = [
             text(corner + Vec2::new(SIDE, 16.0), "name", cut(spec.title)),

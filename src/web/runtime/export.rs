@@ -83,7 +83,8 @@ fn diagram(outcome: &Outcome, method: BoxMethod, step: usize) -> String {
 fn notes(outcome: &Outcome, place: usize) -> Vec<String> {
     let experiment = (place == 1 && outcome.has_experiment())
         .then(|| outcome.config.experiment.summary(&outcome.replies[0].trace.words));
-    let truth = outcome.replies[place].true_answer().map(|it| format!("The true answer is {it}."));
+    let truth =
+        outcome.replies[place].true_answer().map(|it| format!("The true answer is {}.", it.text));
     experiment.into_iter().chain(truth).collect()
 }
 

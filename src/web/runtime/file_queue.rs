@@ -7,6 +7,7 @@ use anyhow::{Context, Error, Result, ensure};
 use futures_channel::mpsc::UnboundedReceiver;
 use leptos::prelude::*;
 use reasonscope_core::input::limits::Limit;
+use reasonscope_core::math::sort_by_number;
 use reasonscope_data::clevr::scene::Scene;
 use serde::de::DeserializeOwned;
 use web_sys::File;
@@ -38,7 +39,7 @@ pub async fn run(page: Page, mut tasks: UnboundedReceiver<FileTask>, edit: Box<d
 }
 
 /// In the order in which files that come together are taken.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Image,
     Scenes,
@@ -66,7 +67,7 @@ struct FileQueue {
 impl FileQueue {
     /// Takes the first file of each kind.
     async fn take_files(&mut self, mut files: Vec<File>) -> Result<()> {
-        files.sort_by_key(Kind::of);
+        sort_by_number(&mut files, |file| f32::from(Kind::of(file) as u8));
         files.dedup_by_key(|file| Kind::of(file));
         for file in files {
             let upload = self.page.config.read_untracked().source.upload().cloned();

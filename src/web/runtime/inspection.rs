@@ -1,5 +1,6 @@
 //! Looks inside a reply's network, when a view asks.
 
+use anyhow::{Context, Result};
 use reasonscope_models::inspection::diagram::Block;
 use reasonscope_models::inspection::worked::{Picks, WorkedExample};
 use reasonscope_models::reasoner::{Query, Run};
@@ -7,6 +8,7 @@ use reasonscope_models::reasoner::{Query, Run};
 use crate::diagram::svg::{Drawing, Moment};
 use crate::runtime::outcome::Reply;
 use crate::state::layout::BoxMethod;
+use crate::state::text::as_sentence;
 
 impl Reply {
     fn run(&self, step: usize) -> Run<'_> {
@@ -19,14 +21,28 @@ impl Reply {
         }
     }
 
-    /// Empty for a model that does not describe itself.
-    pub fn blocks(&self, step: usize) -> &[Block] {
-        let describe = || self.inspector.as_ref()?.diagram(&self.run(step)).ok();
-        self.diagrams[step.min(self.last_step())].get_or_init(|| describe().unwrap_or_default())
+    /// A step's blocks, or the reason that they cannot be had.
+    pub fn diagram(&self, step: usize) -> &Result<Vec<Block>, String> {
+        self.diagrams[step.min(self.last_step())].get_or_init(|| {
+            let inspector = self.inspector.as_ref().context("this model does not describe itself");
+            let blocks = inspector.and_then(|inspector| inspector.diagram(&self.run(step)));
+            blocks.context("there is no diagram").map_err(|error| as_sentence(&error))
+        })
     }
 
-    pub fn worked_example(&self, step: usize, block: &str, picks: Picks) -> Option<WorkedExample> {
-        self.inspector.as_ref()?.work_out(&self.run(step), block, picks).ok()?
+    pub fn blocks(&self, step: usize) -> &[Block] {
+        self.diagram(step).as_deref().unwrap_or_default()
+    }
+
+    /// None for a block that has no example.
+    pub fn worked_example(
+        &self,
+        step: usize,
+        block: &str,
+        picks: Picks,
+    ) -> Result<Option<WorkedExample>> {
+        let Some(inspector) = &self.inspector else { return Ok(None) };
+        inspector.work_out(&self.run(step), block, picks).context("this block cannot be worked out")
     }
 
     /// `id` must be unique in the document.

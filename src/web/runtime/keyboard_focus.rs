@@ -38,7 +38,10 @@ pub fn bring_subject_into_view() {
             subject.set_attribute("style", &format!("--zoom: {zoom:.2}")).ok();
         }
         window().scroll_to_with_x_and_y(0.0, 0.0);
-        let place = subject.get_bounding_client_rect();
+        // Of a diagram that is still too high, the chosen block matters most.
+        let is_too_high = subject.get_bounding_client_rect().height() > room - top;
+        let block = subject.query_selector(".box[aria-pressed=true]").ok().flatten();
+        let place = block.filter(|_| is_too_high).unwrap_or(subject).get_bounding_client_rect();
         if place.bottom() > room {
             let spare = (room - top - place.height()).max(GAP);
             window().scroll_by_with_x_and_y(0.0, place.top() - top - (spare - GAP) / 2.0);

@@ -10,7 +10,6 @@ use futures_channel::oneshot::{self, Receiver};
 use leptos::task::spawn_local;
 use reasonscope_core::yield_now::yield_now;
 use reasonscope_engine::{Backend, Encoder, Engine, Runtime};
-use reasonscope_models::ProgramGenerator;
 use reasonscope_models::weights::{WeightFiles, Weights};
 
 use crate::runtime::encoder_status::EncoderStatus;
@@ -29,8 +28,6 @@ pub struct LoadedModels {
     /// By their architectures' names.
     encoders: HashMap<&'static str, Encoder>,
     engines: HashMap<Model, Engine>,
-    /// On the CPU, for the ground truth beside models that write no program.
-    generator: Option<ProgramGenerator>,
 }
 
 impl LoadedModels {
@@ -43,7 +40,6 @@ impl LoadedModels {
             runtime: None,
             encoders: HashMap::new(),
             engines: HashMap::new(),
-            generator: None,
         }
     }
 
@@ -87,17 +83,7 @@ impl LoadedModels {
                 self.start(&runtime, model).await.ok();
             }
         }
-        if config.needs_generator() {
-            self.fetch_generator().await;
-        }
         Ok(())
-    }
-
-    /// If this fails, answers go without their ground truth.
-    async fn fetch_generator(&mut self) {
-        if self.generator.is_none() && self.fetch(&[ProgramGenerator::NAME]).await.is_ok() {
-            self.generator = ProgramGenerator::new(&self.files[ProgramGenerator::NAME], None).ok();
-        }
     }
 
     pub fn fetched(&self) -> Vec<&'static str> {
@@ -113,10 +99,6 @@ impl LoadedModels {
         let sample =
             source.sample().filter(|_| model.encoder.name == photo_model().encoder.name)?;
         self.files.get(sample.features)
-    }
-
-    pub fn generator(&self) -> Option<&ProgramGenerator> {
-        self.generator.as_ref()
     }
 
     /// Keeps the weights, and lets go of the backend.

@@ -15,6 +15,7 @@ mod loaded_models;
 pub mod network;
 pub mod outcome;
 pub mod page;
+pub mod painting;
 #[cfg(feature = "probes")]
 mod probe;
 mod replies;

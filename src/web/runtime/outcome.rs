@@ -9,13 +9,13 @@ use reasonscope_core::figure::Overlay;
 use reasonscope_core::input::sentence::Task;
 use reasonscope_core::math::largest;
 use reasonscope_core::trace::{Mask, Step, Trace};
-use reasonscope_data::clevr::parsed_query::ParsedQuery;
 use reasonscope_data::clevr::program::Program;
-use reasonscope_data::clevr::truth::Truth;
+use reasonscope_data::clevr::truth::{TrueAnswer, Truth};
+use reasonscope_engine::experiment::Asked;
 use reasonscope_engine::{EncodedImage, Engine};
 use reasonscope_models::explanation::Explanation;
 use reasonscope_models::inspection::diagram::Block;
-use reasonscope_models::reasoner::{Inspector, Interventions};
+use reasonscope_models::reasoner::Inspector;
 use reasonscope_models::weights::CapsuleProfile;
 
 use crate::runtime::image_cache::ModelInput;
@@ -35,9 +35,7 @@ impl Outcome {
     /// Whether it is about an image that only the photo model could make sense of, and lacks that
     /// model.
     pub fn suits_photo_model(&self) -> bool {
-        let is_unfamiliar =
-            self.replies[0].trace.warnings.iter().any(|warning| warning.kind == "unfamiliar-image");
-        is_unfamiliar
+        self.replies[0].has_warning("unfamiliar-image")
             && self.config.source.upload().is_some()
             && !self.config.selection.has_photo_model()
     }
@@ -70,13 +68,6 @@ pub struct AllReplies {
     pub replies: Vec<Result<Arc<Reply>, String>>,
 }
 
-/// What a model was given, besides the image.
-pub struct Asked {
-    pub text: String,
-    pub parsed: Option<ParsedQuery>,
-    pub changes: Interventions,
-}
-
 pub struct Reply {
     pub model: Model,
     pub title: &'static str,
@@ -94,7 +85,7 @@ pub struct Reply {
     /// Each step's enlarged attention, kept so that the sliders need only threshold it.
     heats: Vec<OnceLock<Heat>>,
     /// Each step's diagram, once it has been asked for.
-    pub(super) diagrams: Vec<OnceLock<Vec<Block>>>,
+    pub(super) diagrams: Vec<OnceLock<Result<Vec<Block>, String>>>,
 }
 
 impl Reply {
@@ -136,7 +127,16 @@ impl Reply {
 
     /// Its confidence then means nothing, so the page does not show it.
     pub fn is_a_guess(&self) -> bool {
-        self.trace.warnings.iter().any(|warning| warning.kind.starts_with("unfamiliar-"))
+        self.misses_the_question() || self.has_warning("unfamiliar-image")
+    }
+
+    /// It skipped a word that may matter, or was never taught this kind of question.
+    pub fn misses_the_question(&self) -> bool {
+        self.has_warning("unfamiliar-question") || self.has_warning("unknown-word")
+    }
+
+    fn has_warning(&self, kind: &str) -> bool {
+        self.trace.warnings.iter().any(|warning| warning.kind == kind)
     }
 
     /// The step's module, with its argument or else the word that it reads most.
@@ -151,9 +151,9 @@ impl Reply {
         }
     }
 
-    pub fn true_answer(&self) -> Option<&str> {
-        match &self.truth.executed.as_ref()?.1 {
-            Truth::Known { answer, .. } => Some(answer),
+    pub fn true_answer(&self) -> Option<&TrueAnswer> {
+        match &self.truth.judgement.as_ref()?.truth {
+            Truth::Known(answer) => Some(answer),
             _ => None,
         }
     }
@@ -163,7 +163,7 @@ impl Reply {
         let finds_them =
             || self.score(self.last_step(), BoxMethod::default()).is_none_or(|it| it.is_exact());
         Some(
-            self.true_answer()? == self.trace.answer
+            self.true_answer()?.accepts(&self.trace.answer)
                 && (self.trace.task != Task::Refer || finds_them()),
         )
     }

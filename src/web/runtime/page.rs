@@ -8,6 +8,7 @@ use leptos::prelude::*;
 use reasonscope_core::boxes::bounds::Bounds;
 use reasonscope_core::input::sentence::Task;
 use reasonscope_engine::Differences;
+use reasonscope_engine::experiment::Experiment;
 use web_sys::File;
 
 use crate::lessons::format::{Lesson, LessonPage};
@@ -17,7 +18,6 @@ use crate::runtime::history::HistoryState;
 use crate::runtime::images::Image;
 use crate::runtime::keyboard_focus::{keep_keyboard_focus, offer_for_typing_over};
 use crate::runtime::outcome::{AllReplies, Outcome};
-use crate::state::experiment::Experiment;
 use crate::state::image_source::{ImageSource, Upload};
 use crate::state::layout::{BoxMethod, DisplayOptions, Focus, Mode, Part, Tool};
 use crate::state::link::Bookmark;
@@ -97,7 +97,7 @@ pub struct Page {
     pub state: RwSignal<RunState>,
     pub image: RwSignal<Option<(ImageSource, Image)>>,
     /// The configuration's result once it is done, and None if it failed. While it loads, this is the
-    /// result before, which is shown dimmed until the delay is admitted.
+    /// result before, which is shown dimmed until the delay is admitted, or for a frame the new one.
     pub outcome: RwSignal<Option<Arc<Outcome>>>,
     /// What Cancel goes back to.
     pub last_answered: RwSignal<Option<RunConfig>>,

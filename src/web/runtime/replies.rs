@@ -1,23 +1,24 @@
 //! Puts a question to a model. The scene is consulted only afterwards, for the ground truth that
 //! stands beside each reply.
 
-use anyhow::{Context, Result, anyhow, bail};
-use reasonscope_core::input::sentence::{Sentence, Task};
-use reasonscope_core::input::vocabulary::TOKENS;
+use anyhow::{Context, Result, bail};
+use reasonscope_core::input::sentence::Task;
 use reasonscope_data::clevr::parsed_query::ParsedQuery;
+use reasonscope_data::clevr::reading::judge;
+use reasonscope_data::clevr::truth::{Judgement, Truth};
+use reasonscope_engine::experiment::{Asked, Edit, edited};
 use reasonscope_engine::{EncodedImage, Engine};
-use reasonscope_models::reasoner::{self, Interventions, Query};
+use reasonscope_models::reasoner::{Interventions, Query};
 
 use crate::runtime::image_cache::ModelInput;
 use crate::runtime::loaded_models::LoadedModels;
-use crate::runtime::outcome::{Asked, Reply, finds_other_objects};
-use crate::state::experiment::{Edit, Experiment, Misfit, edited};
-use crate::state::gallery::suggested_query;
+use crate::runtime::outcome::{Reply, finds_other_objects};
 use crate::state::models::Model;
 use crate::state::run_config::RunConfig;
 
 /// Each try runs the network once.
 const CONTRAST_TRIES: usize = 60;
+const OTHER_WORDS: &str = "a model for photographs has its own names for things";
 
 /// The reply without the experiment.
 pub async fn plain(
@@ -34,15 +35,11 @@ pub async fn plain(
         let query = Query::new(text, task, parsed.as_ref());
         engine.run(&input.encoded, query, &Interventions::default()).await?
     };
-    let asked =
-        Asked { text: text.clone(), parsed: parsed.clone(), changes: Interventions::default() };
-    let parsed = match parsed {
-        None if task == Task::Answer && !model.capabilities.reads_photos => {
-            parse_for_truth(config, loaded).await
-        }
-        parsed => parsed,
-    };
-    let truth = config.source.truth(parsed.as_ref());
+    let asked = Asked { text: text.clone(), parsed, changes: Interventions::default() };
+    let truth = config.source.truth(|scene| match model.capabilities.reads_photos {
+        true => Judgement { reading: None, truth: Truth::Doubtful(OTHER_WORDS.into()) },
+        false => judge(text, trace.task, scene),
+    });
     Ok(Reply::new(model, engine, input, trace, asked).judged_by(truth, &config.source))
 }
 
@@ -55,54 +52,16 @@ pub async fn experimental(
     original: &Reply,
 ) -> Result<Reply> {
     let (model, experiment) = (original.model, &config.experiment);
-    let changes = interventions(experiment, engine, [&original.encoded, &input.encoded])?;
-    let text = experiment.shortened(&original.trace.words).context(Misfit::Words)?;
-    let (task, edits) = (original.trace.task, &experiment.edits);
-
-    let parsed = match engine.reasoner().parse(&text, config.task()).await? {
-        Some(parsed) => Some(edited(&parsed, edits).context(Misfit::Edits)?),
-        None if edits.is_empty() => None,
-        None => {
-            return Err(anyhow!("{} has no program to edit", model.title).context(Misfit::Edits));
-        }
-    };
-    let trace =
-        engine.run(&input.encoded, Query::new(&text, task, parsed.as_ref()), &changes).await?;
-    if let Some(force) = experiment.force.filter(|force| force.step >= trace.steps.len()) {
-        return Err(anyhow!("there is no step {} to force", force.step + 1).context(Misfit::Force));
-    }
-    let asked = Asked { text, parsed: parsed.clone(), changes };
+    let images = [&original.encoded, &input.encoded];
+    let (trace, asked) = experiment.run(engine, images, &original.trace).await?;
+    let edited = asked.parsed.clone().filter(|_| !experiment.edits.is_empty());
     let mut reply = Reply::new(model, engine, input, trace, asked);
     reply.title = if experiment.only_edits() { "The edited program" } else { "The experiment" };
-    let truth = match edits.is_empty() {
-        true => original.truth.clone(),
-        false => config.source.truth(parsed.as_ref()),
+    let truth = match edited {
+        Some(edited) => config.source.truth(|scene| Judgement::of_program(&edited.program, scene)),
+        None => original.truth.clone(),
     };
     Ok(reply.judged_by(truth, &config.source))
-}
-
-/// The parts of an experiment that the model itself carries out.
-fn interventions(
-    experiment: &Experiment,
-    engine: &Engine,
-    [original, image]: [&EncodedImage; 2],
-) -> Result<Interventions> {
-    let objects = [original, image].map(|it| &it.state.objects[..]);
-    let force = experiment.force.map(|force| {
-        force.object_among(objects).map(|object| reasoner::Force { step: force.step, object })
-    });
-    let mut changes = Interventions::new(
-        experiment.capsules_off.clone(),
-        force.transpose().context(Misfit::Force)?,
-    );
-    engine.check_interventions(image, &changes).context(Misfit::Capsules)?;
-    changes.without_guidance = experiment.without_guidance;
-    if !experiment.guided_by.is_empty() {
-        let sentence = Sentence::parse(&experiment.guided_by).context(Misfit::Guidance)?;
-        changes.guided_by = Some(sentence.tokens(TOKENS));
-    }
-    engine.check_interventions(image, &changes).context(Misfit::Guidance)?;
-    Ok(changes)
 }
 
 /// An edit after which the model still finds what the program speaks of, and gives another result.
@@ -131,12 +90,4 @@ pub async fn find_contrast(
         }
     }
     bail!("no change of one argument was found that gives another result")
-}
-
-async fn parse_for_truth(config: &RunConfig, loaded: &LoadedModels) -> Option<ParsedQuery> {
-    config.source.scene()?;
-    if let Some(parsed) = suggested_query(&config.question) {
-        return Some(parsed);
-    }
-    loaded.generator()?.read(Sentence::parse(&config.question).ok()?, Task::Answer).await.ok()
 }

@@ -7,6 +7,7 @@ use futures_util::future::join;
 use leptos::prelude::*;
 use reasonscope_data::clevr::camera::WIDTH;
 use reasonscope_data::clevr::parsed_query::TooLong;
+use reasonscope_engine::experiment::Misfit;
 use reasonscope_engine::{Backend, Runtime};
 
 use crate::runtime::encoder_status::{MissingCopy, NeedsEncoder};
@@ -16,7 +17,6 @@ use crate::runtime::loaded_models::LoadedModels;
 use crate::runtime::outcome::Outcome;
 use crate::runtime::page::{BackendStatus, Page};
 use crate::runtime::replies;
-use crate::state::experiment::Misfit;
 use crate::state::gallery;
 use crate::state::image_source::ImageSource;
 use crate::state::run_config::RunConfig;

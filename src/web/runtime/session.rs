@@ -11,14 +11,15 @@ use futures_channel::mpsc::UnboundedReceiver;
 use futures_util::future::{Either, select};
 use leptos::prelude::*;
 use reasonscope_core::yield_now::yield_now;
+use reasonscope_engine::experiment::Misfit;
 
 use crate::runtime::encoder_status::NeedsEncoder;
 use crate::runtime::keyboard_focus::keep_keyboard_focus;
 use crate::runtime::outcome::{AllReplies, Outcome};
 use crate::runtime::page::{Page, Request, RunState};
+use crate::runtime::painting::next_paint;
 use crate::runtime::runner::Runner;
 use crate::runtime::{address, replies};
-use crate::state::experiment::Misfit;
 use crate::state::layout::{Panel, Part};
 use crate::state::models::clevr_models;
 use crate::state::run_config::RunConfig;
@@ -118,20 +119,38 @@ impl Session {
         let outcome = self.answer(&config, false).await;
         timer.iter().for_each(TimeoutHandle::clear);
         yield_now().await;
-        // The diagrams are worked out in tasks of their own, and not in the one that draws them.
-        for reply in outcome.iter().flatten().flat_map(|outcome| &outcome.replies) {
-            if !self.is_undisturbed() || untrack(|| page.hides(Part::Diagram)) {
-                break;
-            }
-            reply.blocks(page.focus.get_untracked().step.unwrap_or(usize::MAX));
-            yield_now().await;
+        let Some(outcome) = outcome.map(|it| it.map(Arc::new)) else { return };
+        if let Ok(outcome) = &outcome {
+            self.lead_up_to(outcome).await;
         }
-        if let Some(outcome) = outcome.filter(|_| self.is_undisturbed()) {
+        if self.is_undisturbed() {
             self.publish(outcome);
         }
     }
 
-    fn publish(&self, outcome: Result<Outcome>) {
+    /// Does the slow parts of publishing beforehand, each in a task of its own.
+    async fn lead_up_to(&mut self, outcome: &Arc<Outcome>) {
+        let (page, focus) = (self.page, self.page.focus.get_untracked());
+        for reply in &outcome.replies {
+            if self.is_undisturbed() && !untrack(|| page.hides(Part::Diagram)) {
+                reply.blocks(focus.step.unwrap_or(usize::MAX));
+                yield_now().await;
+            }
+        }
+        if self.is_undisturbed() && outcome.config.source.upload().is_some() {
+            page.history_state.write_value().key_for(&outcome.config.source);
+            yield_now().await;
+        }
+        // The views under the result wait for the run to be done, and so are drawn in a later frame.
+        if self.is_undisturbed() && (focus.panel != Panel::Closed || !focus.block.is_empty()) {
+            keep_keyboard_focus();
+            page.state.set(RunState::Loading);
+            page.outcome.set(Some(Arc::clone(outcome)));
+            next_paint().await;
+        }
+    }
+
+    fn publish(&self, outcome: Result<Arc<Outcome>>) {
         let page = self.page;
         if let Err(error) = &outcome
             && let Some(&part) = error.downcast_ref::<Misfit>()
@@ -153,7 +172,10 @@ impl Session {
         }
         keep_keyboard_focus();
         page.state.set(if outcome.is_ok() { RunState::Done } else { RunState::Failed });
-        page.outcome.set(outcome.ok().map(Arc::new));
+        let shown = page.outcome.get_untracked();
+        if !outcome.as_ref().is_ok_and(|new| shown.is_some_and(|it| Arc::ptr_eq(&it, new))) {
+            page.outcome.set(outcome.ok());
+        }
         if page.outcome.read_untracked().is_some() {
             page.last_answered.set(Some(page.config.get_untracked()));
             page.fetched.set(self.runner.loaded.fetched());

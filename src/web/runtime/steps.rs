@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use leptos::prelude::*;
+use reasonscope_engine::experiment::Force;
 
 use crate::runtime::page::{Page, RunState};
-use crate::state::experiment::Force;
 use crate::state::layout::Focus;
 
 const PLAYBACK_PACE: Duration = Duration::from_millis(1700);

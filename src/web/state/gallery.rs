@@ -5,7 +5,6 @@ use std::sync::{Arc, LazyLock};
 use reasonscope_core::input::sentence::Sentence;
 use reasonscope_core::input::vocabulary::TOKENS;
 use reasonscope_data::clevr::formats::{QuestionRecord, SceneRecord};
-use reasonscope_data::clevr::parsed_query::ParsedQuery;
 use reasonscope_data::clevr::scene::Scene;
 use serde::Deserialize;
 
@@ -32,10 +31,9 @@ pub fn questions(index: usize) -> impl Iterator<Item = &'static str> {
     own.map(|record| record.question.as_str())
 }
 
-/// The suggested questions come with their programs, however they are typed.
-pub fn suggested_query(question: &str) -> Option<ParsedQuery> {
+/// However it is typed.
+pub fn is_suggested(question: &str) -> bool {
     let tokens = |text: &str| Sentence::parse(text).ok().map(|sentence| sentence.tokens(TOKENS));
     let asked = tokens(question);
-    let known = GALLERY.questions.iter().find(|known| tokens(&known.question) == asked)?;
-    ParsedQuery::given(Sentence::parse(question).ok()?, known.program().ok()??).ok()
+    GALLERY.questions.iter().any(|known| tokens(&known.question) == asked)
 }

@@ -7,11 +7,10 @@ use reasonscope_core::extent::Extent;
 use reasonscope_core::trace::Mask;
 use reasonscope_data::clevr::attributes::full_name;
 use reasonscope_data::clevr::camera::{HEIGHT, WIDTH};
-use reasonscope_data::clevr::parsed_query::ParsedQuery;
 use reasonscope_data::clevr::render::visible_pixels;
 use reasonscope_data::clevr::sampler::MIN_VISIBLE_PIXELS;
 use reasonscope_data::clevr::scene::Scene;
-use reasonscope_data::clevr::truth::Truth;
+use reasonscope_data::clevr::truth::{Judgement, TrueAnswer, Truth};
 
 use crate::state::gallery;
 use crate::state::samples::{SAMPLES, Sample};
@@ -62,13 +61,11 @@ pub enum Annotation {
 
 #[derive(Clone, Default)]
 pub struct GroundTruth {
-    /// A program, and what the executor makes of it. None unless the scene is known.
-    pub executed: Option<(String, Truth)>,
+    /// None unless the scene is known.
+    pub judgement: Option<Judgement>,
     pub boxes: Option<Vec<Bounds>>,
     /// Those objects' pixels, over the whole image. None for an upload.
     pub mask: Option<Mask>,
-    /// Whether the scene is known, though there is no program to run on it.
-    pub lacks_program: bool,
 }
 
 impl ImageSource {
@@ -127,22 +124,18 @@ impl ImageSource {
             .map(|object| full_name(scene.objects[object].values))
     }
 
-    pub fn truth(&self, parsed: Option<&ParsedQuery>) -> GroundTruth {
-        let Some((scene, parsed)) = self.scene().zip(parsed) else {
-            let drawn = self.drawn_boxes();
-            return GroundTruth {
-                executed: None,
-                mask: None,
-                lacks_program: self.scene().is_some(),
-                boxes: (!drawn.is_empty()).then(|| drawn.into()),
-            };
+    pub fn truth(&self, judge: impl FnOnce(&Scene) -> Judgement) -> GroundTruth {
+        let Some(scene) = self.scene() else {
+            let boxes = Some(self.drawn_boxes()).filter(|drawn| !drawn.is_empty());
+            return GroundTruth { boxes: boxes.map(Vec::from), ..GroundTruth::default() };
         };
-        let truth = Truth::of(parsed, scene);
-        let (boxes, mask) = match (&truth, self) {
-            (Truth::Known { objects, .. }, Self::Upload(_, Annotation::Scene(_, boxes))) => {
-                (Some(objects.iter().map(|object| boxes[object]).collect()), None)
-            }
-            (Truth::Known { objects, .. }, _) => {
+        let judgement = judge(scene);
+        let (boxes, mask) = match (&judgement.truth, self) {
+            (
+                Truth::Known(TrueAnswer { objects, .. }),
+                Self::Upload(_, Annotation::Scene(_, boxes)),
+            ) => (Some(objects.iter().map(|object| boxes[object]).collect()), None),
+            (Truth::Known(TrueAnswer { objects, .. }), _) => {
                 let pixels = objects.iter().map(|it| Vec::from_iter(visible_pixels(scene, it)));
                 let pixels = Vec::from_iter(pixels);
                 let boxes = pixels.iter().map(|own| Bounds::around(own.iter().copied()));
@@ -155,11 +148,6 @@ impl ImageSource {
             }
             _ => (None, None),
         };
-        GroundTruth {
-            executed: Some((parsed.program.to_string(), truth)),
-            boxes,
-            mask,
-            lacks_program: false,
-        }
+        GroundTruth { judgement: Some(judgement), boxes, mask }
     }
 }

@@ -2,7 +2,6 @@
 //! the experiment, and the link that records them.
 
 pub mod arranging;
-pub mod experiment;
 pub mod gallery;
 pub mod image_source;
 pub mod layout;

@@ -190,6 +190,7 @@ fn any_link_gives_an_error_or_a_state_that_its_own_link_restores() {
 
 fn record(question: &Question) -> QuestionRecord {
     QuestionRecord {
+        id: None,
         question_index: None,
         image_index: 0,
         image_filename: String::new(),

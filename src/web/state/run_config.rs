@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use reasonscope_core::input::sentence::{Sentence, Task};
+use reasonscope_engine::experiment::{Experiment, Misfit};
 use reasonscope_models::registry::{default_model, relative};
 
-use crate::state::experiment::{Experiment, Misfit};
 use crate::state::image_source::{GENERAL_QUESTIONS, ImageSource};
 use crate::state::models::{Model, photo_model};
 use crate::state::{gallery, samples};
@@ -112,16 +112,7 @@ impl RunConfig {
     }
 
     pub fn is_suggested_for_clevr(&self) -> bool {
-        GENERAL_QUESTIONS.contains(&&*self.question)
-            || gallery::suggested_query(&self.question).is_some()
-    }
-
-    /// Whether the ground truth, beside a model that writes no program, needs the program
-    /// generator.
-    pub fn needs_generator(&self) -> bool {
-        self.task() == Task::Answer
-            && self.source.scene().is_some()
-            && gallery::suggested_query(&self.question).is_none()
+        GENERAL_QUESTIONS.contains(&&*self.question) || gallery::is_suggested(&self.question)
     }
 
     /// Whether the two put the same question about the same image, to whichever models.

@@ -2,13 +2,11 @@
 //! the picture, this is small.
 
 use anyhow::Result;
-use glam::Vec2;
-use image::RgbImage;
 use reasonscope_core::boxes::bounds::Bounds;
-use reasonscope_core::extent::Extent;
 use reasonscope_core::input::crop::Crop;
 use reasonscope_core::input::framing::Framing;
-use reasonscope_core::input::picture::{FLOOR_GRAY, Picture};
+use reasonscope_core::input::picture::Picture;
+use reasonscope_engine::experiment::{cover, covered_crop};
 use reasonscope_models::registry::default_model;
 use serde::{Deserialize, Serialize};
 
@@ -35,46 +33,18 @@ impl StoredImage {
         self.crops[0].framing.scene
     }
 
-    /// With these parts painted the floor's gray. It keeps one framing, so that a cover changes
-    /// nothing but its own pixels.
-    pub fn covered(mut self, covers: &[Bounds], framing: Framing) -> Result<Self> {
-        let Picture(mut shown) = Picture::decode(&self.png)?;
-        let size = glam::UVec2::from(self.size()).as_vec2();
-        let dimensions = RgbImage::dimensions(&shown);
-        paint(&mut shown, dimensions, covers, |share| share * size);
-
-        let ([corner, extent], [first, end]) = (framing.rectangle(), framing.scene.corners());
-        self.crops.sort_by_key(|crop| crop.framing != framing);
-        self.crops.truncate(1);
-        for crop in &mut self.crops {
-            let Extent { rows, columns } = crop.extent();
-            let place = |share: Vec2| (corner + share * extent).clamp(first, end - 0.5);
-            paint(&mut crop.levels, (columns as u32, rows as u32), covers, place);
-        }
-        Ok(Self { crops: self.crops, png: Picture(shown).png() })
-    }
-}
-
-/// `place` says where in the picture a point lies, given as shares of this copy.
-fn paint(
-    levels: &mut [u8],
-    (width, height): (u32, u32),
-    covers: &[Bounds],
-    place: impl Fn(Vec2) -> Vec2,
-) {
-    for (index, pixel) in (0..).zip(levels.chunks_mut(3)) {
-        let middle = glam::uvec2(index % width, index / width).as_vec2() + 0.5;
-        let point = place(middle / Vec2::new(width as f32, height as f32));
-        let hides = |[from, to]: [Vec2; 2]| point.cmpge(from).all() && point.cmplt(to).all();
-        if covers.iter().any(|cover| hides(cover.corners())) {
-            pixel.fill(FLOOR_GRAY as u8);
-        }
+    /// With these parts painted the floor's gray.
+    pub fn covered(self, covers: &[Bounds], framing: Framing) -> Result<Self> {
+        let mut shown = Picture::decode(&self.png)?;
+        cover(&mut shown, self.size(), covers);
+        let crops = vec![covered_crop(self.crops, covers, framing)];
+        Ok(Self { crops, png: shown.png() })
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use image::Rgb;
+    use image::{Rgb, RgbImage};
 
     use super::*;
 

@@ -2,13 +2,15 @@
 
 use leptos::prelude::*;
 use reasonscope_core::input::sentence::Task;
+use reasonscope_core::math::sort_by_number;
 use reasonscope_core::trace::{Trace, Warning};
-use reasonscope_data::clevr::truth::Truth;
+use reasonscope_data::clevr::reading::rewording;
+use reasonscope_data::clevr::truth::{TrueAnswer, Truth};
+use reasonscope_engine::experiment::Experiment;
 use reasonscope_models::warnings::OUTSIDE_CLEVR;
 
 use crate::runtime::outcome::{Reply, finds_other_objects};
 use crate::runtime::page::{Page, Request, RunState};
-use crate::state::experiment::Experiment;
 use crate::state::layout::BoxMethod;
 use crate::state::models::referring_model;
 use crate::state::text::listed;
@@ -23,6 +25,7 @@ pub fn AnswerCard(page: Page) -> impl IntoView {
         <div class="card answer result" aria-live="polite" aria-busy=move || page.is_typing.get().to_string()>
             {move || read_as(&page.outcome.get()?.replies[0].trace)}
             {move || warnings(page, None)}
+            {move || other_wording(page)}
             {prediction(page, 0)}
             {move || is_comparing.get().then(|| prediction(page, 1))}
             {move || experiment_note(page)}
@@ -35,9 +38,24 @@ fn warnings(page: Page, place: Option<usize>) -> Option<impl IntoView> {
     // The offer of the photo model says so, and the rest follow from it.
     let outcome = page.outcome.get().filter(|_| !page.offers_photo_model())?;
     let is_shared = |warning| outcome.replies.iter().all(|it| it.trace.warnings.contains(warning));
-    let own = outcome.replies.get(place.unwrap_or(0))?.trace.warnings.iter();
+    let reply = outcome.replies.get(place.unwrap_or(0))?;
+    // The heading already says that it cannot tell.
+    let is_news = |warning: &&Warning| warning.kind != "low-confidence" || !reply.is_a_guess();
+    let own = reply.trace.warnings.iter().filter(is_news);
     let shown = own.filter(|warning| is_shared(warning) == place.is_none());
     Some(shown.map(|warning| warning_note(page, warning.clone())).collect_view())
+}
+
+/// A question to ask instead of one that the model could not follow.
+fn other_wording(page: Page) -> Option<impl IntoView> {
+    let outcome = page.current_outcome().filter(|_| !page.offers_photo_model())?;
+    let reply = &outcome.replies[0];
+    let can_help = reply.misses_the_question() && !reply.model.capabilities.reads_photos;
+    let question = can_help.then(|| rewording(&outcome.config.question, reply.trace.task))??;
+    let label = format!("Ask instead: {question}");
+    Some(view! {
+        <p class="rewording"><button on:click=move |_| page.ask(question.clone(), None)>{label}</button></p>
+    })
 }
 
 /// What to do about a run that is slow, or has failed.
@@ -123,7 +141,9 @@ fn prediction(page: Page, place: usize) -> impl IntoView {
     let heading = move || match (reply(), page.is_busy()) {
         (None, true) => "Loading the network…".to_owned(),
         (None, false) => "No answer yet".to_owned(),
-        (Some(reply), _) if reply.is_a_guess() => format!("{} can only guess", reply.title),
+        (Some(reply), _) if reply.is_a_guess() => {
+            format!("{} cannot tell, and guesses", reply.title)
+        }
         (Some(reply), _) if reply.trace.task == Task::Refer => format!("{} finds", reply.title),
         (Some(reply), _) => format!("{} answers", reply.title),
     };
@@ -135,10 +155,12 @@ fn prediction(page: Page, place: usize) -> impl IntoView {
     let reading = move || {
         let outcome = page.outcome.get()?;
         let of =
-            |place: usize| Some(outcome.replies.get(place)?.truth.executed.as_ref()?.0.clone());
+            |place: usize| outcome.replies.get(place)?.truth.judgement.as_ref()?.reading.clone();
         let reading = of(place).filter(|_| of(place) != of(place + 1))?;
+        let is_news =
+            reading != outcome.config.question && !outcome.config.is_suggested_for_clevr();
         Some(
-            view! { <details class="reading"><summary>"How the true answer was found"</summary><code data-testid="reading">{reading}</code></details> },
+            view! { <details class="reading" open=is_news><summary>"The question that was judged"</summary><p data-testid="reading">{reading}</p></details> },
         )
     };
 
@@ -160,7 +182,7 @@ fn prediction(page: Page, place: usize) -> impl IntoView {
 
 fn likeliest(reply: &Reply) -> impl IntoView + use<> {
     let mut scores: Vec<_> = reply.trace.scores.clone().into_iter().collect();
-    scores.sort_by(|a, b| b.1.total_cmp(&a.1));
+    sort_by_number(&mut scores, |(_, score)| -score);
     let row = |(answer, score): (String, f32)| {
         view! {
             <li>
@@ -177,22 +199,19 @@ fn likeliest(reply: &Reply) -> impl IntoView + use<> {
 pub fn against_truth(reply: &Reply, method: BoxMethod) -> (&'static str, String) {
     let score = reply.score(reply.last_step(), method);
     let (matched, most) = score.map_or((0, 0), |s| (s.matched, s.predicted.max(s.expected)));
-    match reply.truth.executed.as_ref().map(|(_, truth)| truth) {
+    match reply.truth.judgement.as_ref().map(|judgement| &judgement.truth) {
         None if score.is_some() => {
             ("truth", format!("Boxes that match yours: {matched} of {most}"))
-        }
-        None if reply.truth.lacks_program => {
-            ("truth", "No ground truth, as the page could not turn this text into a program".to_owned())
         }
         None => (
             "truth",
             "No ground truth here: judge by eye. An upload can be given one under “Boxes and truth”".to_owned(),
         ),
         Some(Truth::Doubtful(reason)) => {
-            ("truth", format!("No ground truth, as the reading is doubtful: {reason}"))
+            ("truth", format!("Not judged: {reason}"))
         }
         Some(Truth::Misfit(reason)) => ("truth", format!("No true answer in this scene: {reason}")),
-        Some(Truth::Known { answer, .. }) => match (reply.is_right(), &reply.hidden_object) {
+        Some(Truth::Known(TrueAnswer { text: answer, .. })) => match (reply.is_right(), &reply.hidden_object) {
             (Some(true), _) if most == 0 => ("truth right", "✓ Right, with nothing to point at".to_owned()),
             (Some(true), _) if matched == most => {
                 ("truth right", format!("✓ Right. Boxes that match: {matched} of {most}"))

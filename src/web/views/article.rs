@@ -11,7 +11,7 @@ use crate::runtime::page::Page;
 use crate::state::layout::{BoxMethod, Mode};
 use crate::state::link::{Link, Query};
 use crate::views::diagram::is_narrow;
-use crate::views::widgets::a_moment_after;
+use crate::views::lagging::a_frame_after;
 
 const TEXT: &str = include_str!("../../../public/article.html");
 const HUES: [(char, Hue); 8] = [
@@ -29,7 +29,7 @@ const HUES: [(char, Hue); 8] = [
 pub fn Article(page: Page) -> impl IntoView {
     // The first answer does not wait for it.
     let has_begun =
-        a_moment_after(Memo::new(move |was: Option<&bool>| was == Some(&true) || !page.is_busy()));
+        a_frame_after(Memo::new(move |was: Option<&bool>| was == Some(&true) || !page.is_busy()));
     let is_shown = Memo::new(move |_| has_begun.get() && page.display.read().mode == Mode::Normal);
     let (is_narrow, scrolled) = (is_narrow(), Trigger::new());
     window_event_listener(leptos::ev::scroll, move |_| scrolled.notify());

@@ -5,10 +5,10 @@ use leptos::ev;
 use leptos::prelude::*;
 use reasonscope_core::boxes::bounds::Bounds;
 use reasonscope_data::clevr::camera::{HEIGHT, WIDTH};
+use reasonscope_engine::experiment::MAX_BOXES;
 
 use crate::runtime::keyboard_focus::focus_on;
 use crate::runtime::page::Page;
-use crate::state::experiment::MAX_BOXES;
 use crate::state::image_source::{Annotation, ImageSource};
 use crate::state::run_config::RunConfig;
 use crate::views::widgets::{arrow, capture, is_delete, pixel_under};

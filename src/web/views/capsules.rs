@@ -6,27 +6,20 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use reasonscope_core::boxes::bounds::Bounds;
 use reasonscope_core::math::largest;
-use reasonscope_models::image_state::{Routing, RoutingStep};
+use reasonscope_models::image_state::Routing;
 
+use crate::diagram::capsules as pictures;
 use crate::runtime::outcome::Reply;
 use crate::runtime::page::Page;
 use crate::state::models::titles_with_capsules;
-use crate::views::capsule_profile::profile_tables;
-
-/// Activations seldom leave this range, so the diagram's colours span it.
-const FAINTEST: f32 = 0.25;
-const BRIGHTEST: f32 = 0.8;
-/// A smaller share of a capsule gets no line.
-const THINNEST: f32 = 0.005;
-/// The routing diagram's units: each type has a column this wide.
-const COLUMN: f32 = 20.0;
-const PRIMARY_ROW: f32 = 8.0;
-const VISUAL_ROW: f32 = 140.0;
+use crate::views::capsule_profile::profiles;
+use crate::views::lagging::settled_outcome;
 
 #[component]
 pub fn CapsuleView(page: Page) -> impl IntoView {
-    move || {
-        let outcome = page.outcome.get()?;
+    let outcome = settled_outcome(page);
+    let sections = move || {
+        let outcome = outcome.get()?;
         let has_capsules =
             |(_, reply): &(usize, &Arc<Reply>)| reply.encoded.state.routing.is_some();
         let replies = Vec::from_iter(outcome.replies.iter().enumerate().filter(has_capsules));
@@ -38,16 +31,13 @@ pub fn CapsuleView(page: Page) -> impl IntoView {
                 .collect_view(),
             none,
         ))
-    }
+    };
+    (sections, profiles(outcome))
 }
 
 /// Only for a reply that has a record of routing.
 fn routing(reply: &Reply) -> &Routing {
     reply.encoded.state.routing.as_ref().expect("replies without routing are left out")
-}
-
-fn brightness(activation: f32) -> f32 {
-    ((activation - FAINTEST) / (BRIGHTEST - FAINTEST)).clamp(0.0, 1.0)
 }
 
 /// `off` are the types that an experiment has switched off.
@@ -67,7 +57,6 @@ fn section(page: Page, reply: &Arc<Reply>, off: &[usize]) -> AnyView {
     );
     let is_crowded = types > 8;
     let iterations = routing(reply).iterations;
-    let profile = reply.capsule_profile.as_deref().map(profile_tables);
     let reply = StoredValue::new(Arc::clone(reply));
     let shown = Memo::new(move |_| page.step().min(reply.read_value().last_step()));
     let step = move || shown.get();
@@ -101,6 +90,11 @@ fn section(page: Page, reply: &Arc<Reply>, off: &[usize]) -> AnyView {
     let capsule = |kind: usize| {
         let weight = move || reply.read_value().step(step()).capsule_mask.get(kind).copied();
         let is_off = off.contains(&kind);
+        let map = move || {
+            let (reply, iteration) = (reply.read_value(), iteration.get());
+            let activation = |cell| routing(&reply).at(cell, iteration).activations[kind];
+            pictures::activation_map(&Vec::from_iter((0..grid.cells()).map(activation)), grid)
+        };
         let about = move || match weight() {
             _ if is_off => "off".to_owned(),
             Some(weight) => format!("{:.0}%", 100.0 * weight),
@@ -111,7 +105,7 @@ fn section(page: Page, reply: &Arc<Reply>, off: &[usize]) -> AnyView {
                 <span class="frame" on:click=click>
                     <img src=url.clone() style=fitted.clone() alt="" />
                     <svg viewBox=format!("0 0 {} {}", grid.columns, grid.rows) preserveAspectRatio="none" aria-hidden="true">
-                        <g inner_html=move || activation_map(&reply.read_value(), kind, iteration.get())></g>
+                        <g inner_html=map></g>
                         <rect class="chosen" x=move || cell.get() % grid.columns y=move || cell.get() / grid.columns width=1 height=1 />
                     </svg>
                 </span>
@@ -129,7 +123,7 @@ fn section(page: Page, reply: &Arc<Reply>, off: &[usize]) -> AnyView {
                 on:click=move |_| iteration.set(number)
             >
                 {format!("Iteration {}", number + 1)}
-                {move || diagram(&routing(&reply.read_value()).at(cell.get(), number))}
+                <span inner_html=move || pictures::routing(&routing(&reply.read_value()).at(cell.get(), number))></span>
             </button>
         }
     };
@@ -157,51 +151,7 @@ fn section(page: Page, reply: &Arc<Reply>, off: &[usize]) -> AnyView {
                 <div class="row">{coordinate("Row", grid.columns, grid.rows)} {coordinate("Column", 1, grid.columns)}</div>
                 <div class="routing">{(0..iterations).map(round).collect_view()}</div>
             </div>
-            {profile}
         </section>
     }
     .into_any()
-}
-
-/// The colours span this type's own range, unless it hardly varies.
-fn activation_map(reply: &Reply, kind: usize, iteration: usize) -> String {
-    let grid = reply.encoded.state.grid;
-    let activations: Vec<f32> = (0..grid.cells())
-        .map(|cell| routing(reply).at(cell, iteration).activations[kind])
-        .collect();
-    let (lowest, highest) =
-        (activations.iter().copied().fold(1.0, f32::min), largest(&activations).1);
-    let square = |cell: usize| {
-        let opacity = (activations[cell] - lowest) / (highest - lowest).max(0.05);
-        let (x, y) = (cell % grid.columns, cell / grid.columns);
-        format!(
-            r#"<rect class="active" x="{x}" y="{y}" width="1" height="1" opacity="{opacity:.2}"/>"#
-        )
-    };
-    (0..grid.cells()).map(square).collect()
-}
-
-/// A line is as thick as the share of a primary capsule that goes along it.
-fn diagram(&RoutingStep { assigned, activations }: &RoutingStep) -> impl IntoView + use<> {
-    let types = activations.len();
-    let x = |kind: usize| (kind as f32 + 0.5) * COLUMN;
-    let line = |(pair, share): (usize, &f32)| {
-        view! { <line x1=x(pair / types) y1=PRIMARY_ROW x2=x(pair % types) y2=VISUAL_ROW stroke-width=4.0 * share /> }
-    };
-    let node = |kind: usize, y: f32, radius: f32, activation: f32| {
-        view! { <circle cx=x(kind) cy=y r=radius style=format!("--share: {}", brightness(activation)) /> }
-    };
-    let pair = |(kind, shares): (usize, &[f32])| {
-        view! {
-            {node(kind, PRIMARY_ROW, 5.0, shares.iter().sum())}
-            {node(kind, VISUAL_ROW, 7.5, activations[kind])}
-            <text x=x(kind) y=VISUAL_ROW>{kind + 1}</text>
-        }
-    };
-    view! {
-        <svg viewBox=format!("0 0 {} {}", types as f32 * COLUMN, VISUAL_ROW + 10.0) aria-hidden="true">
-            {assigned.iter().enumerate().filter(|(_, share)| **share > THINNEST).map(line).collect_view()}
-            {assigned.chunks(types).enumerate().map(pair).collect_view()}
-        </svg>
-    }
 }

@@ -1,7 +1,6 @@
 //! The network's diagram, at the step on show.
 
-use std::time::Duration;
-
+use html_escape::encode_text;
 use leptos::prelude::*;
 use reasonscope_models::inspection::worked::Picks;
 use web_sys::Element;
@@ -10,6 +9,7 @@ use crate::diagram::svg::{Controls, Drawing};
 use crate::lessons::subject::Region;
 use crate::runtime::keyboard_focus::{keep_keyboard_focus, scroll_to};
 use crate::runtime::page::Page;
+use crate::runtime::painting::after_paint;
 use crate::state::layout::{BlockId, Panel, Part};
 
 /// A window that is narrower than this has the lanes run downwards.
@@ -43,15 +43,18 @@ pub fn Diagram(page: Page) -> impl IntoView {
         for (place, reply) in outcome.replies.iter().enumerate() {
             let (id, url) = (format!("block-{place}"), reply.image.url());
             let drawing = reply.drawing([&id, &url], step, method);
-            let svg =
-                Drawing { is_upright: is_narrow.get(), ..drawing }.svg(&Controls::Buttons(&block));
+            let drawing = Drawing { is_upright: is_narrow.get(), ..drawing };
+            let svg = match reply.diagram(step) {
+                Ok(_) => drawing.svg(&Controls::Buttons(&block)),
+                Err(reason) => format!(r#"<p class="warning">{}</p>"#, encode_text(reason)),
+            };
             html += &format!(r#"<div class="{class}"><h3>{}</h3>{svg}</div>"#, reply.title);
         }
         Some(html)
     };
     // A link that opens the diagram or a block lands on it.
     Effect::new(move |has_landed: Option<bool>| {
-        let has_answer = has_landed != Some(true) && page.outcome.read().is_some();
+        let has_answer = has_landed != Some(true) && page.current_outcome().is_some();
         let (focus, is_taught) =
             (page.focus.get_untracked(), page.lesson.read_untracked().is_some());
         if has_answer && !is_taught && (focus.panel == Panel::Diagram || !focus.block.is_empty()) {
@@ -71,8 +74,8 @@ pub fn Diagram(page: Page) -> impl IntoView {
         });
         if !is_open {
             let target = if is_narrow.get() || page.is_comparing() { "numbers" } else { "diagram" };
-            // The numbers are drawn a moment later.
-            set_timeout(move || scroll_to(target), Duration::ZERO);
+            // The numbers are drawn a frame later.
+            after_paint(move || scroll_to(target));
         }
     };
     let choose_by_key = move |event: leptos::ev::KeyboardEvent| {

@@ -2,9 +2,9 @@
 
 use leptos::prelude::*;
 use reasonscope_core::boxes::bounds::Bounds;
+use reasonscope_engine::experiment::Experiment;
 
 use crate::runtime::page::Page;
-use crate::state::experiment::Experiment;
 use crate::state::models::titles_with_capsules;
 use crate::views::box_tool::{BoxKind, box_buttons};
 use crate::views::widgets::options;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use reasonscope_core::boxes::bounds::Bounds;
+use reasonscope_core::math::sort_by_number;
 
 use crate::runtime::outcome::Reply;
 
@@ -20,7 +21,7 @@ pub fn guidance_view(
 
     // Small objects come last, so that they stay within reach in front of large ones.
     let mut targets: Vec<_> = objects.iter().copied().enumerate().collect();
-    targets.sort_by_key(|(_, bounds)| std::cmp::Reverse(bounds.area()));
+    sort_by_number(&mut targets, |(_, bounds)| -(bounds.area() as f32));
     let targets = targets.into_iter().map(|(object, Bounds([x, y, width, height]))| {
         view! {
             <rect

@@ -24,7 +24,7 @@ pub fn look_up(fact: Fact, outcome: &Outcome, method: BoxMethod) -> Option<Strin
     Some(match fact.measure {
         Measure::Answer => trace.answer.clone(),
         Measure::Confidence => percent(trace.confidence),
-        Measure::Truth => reply.true_answer()?.to_owned(),
+        Measure::Truth => reply.true_answer()?.text.clone(),
         Measure::Steps => trace.working_steps().len().to_string(),
         Measure::Program => trace.program.clone()?,
         Measure::Module => format!("{} {}", step.short_name(), step.argument).trim_end().to_owned(),

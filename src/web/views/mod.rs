@@ -15,6 +15,7 @@ mod footer;
 mod guidance;
 mod header;
 mod inspector;
+mod lagging;
 mod lesson_facts;
 mod lesson_panel;
 mod listeners;

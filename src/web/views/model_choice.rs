@@ -1,11 +1,11 @@
 //! Choosing an architecture, how it was trained, and a second model to stand beside it.
 
 use leptos::prelude::*;
+use reasonscope_engine::experiment::Experiment;
 use reasonscope_models::registry::{self, default_model, relative};
 
 use crate::runtime::keyboard_focus::scroll_to;
 use crate::runtime::page::Page;
-use crate::state::experiment::Experiment;
 use crate::state::layout::{Mode, Part};
 use crate::state::models::{Model, architectures, by_paper};
 

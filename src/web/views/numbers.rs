@@ -5,7 +5,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use reasonscope_core::boxes::bounds::Bounds;
 use reasonscope_core::figure::outlines;
-use reasonscope_models::inspection::diagram::Code;
+use reasonscope_models::inspection::diagram::{Code, short};
 use reasonscope_models::inspection::worked::{Menu, WorkedExample};
 
 use crate::diagram::tables::{hues_of, stages};
@@ -15,29 +15,37 @@ use crate::runtime::keyboard_focus::{focus_on, keep_keyboard_focus};
 use crate::runtime::outcome::Reply;
 use crate::runtime::page::Page;
 use crate::state::layout::{BlockId, Focus};
-use crate::state::text::shape_of;
+use crate::state::text::{as_sentence, shape_of};
 use crate::views::inspector::listing::folded_code;
-use crate::views::widgets::{a_moment_after, pixel_under};
+use crate::views::lagging::{a_frame_after, settled_outcome};
+use crate::views::widgets::pixel_under;
 
 #[component]
 pub fn Numbers(page: Page) -> impl IntoView {
-    let shown = a_moment_after(Memo::new(move |_| {
+    let wanted = Memo::new(move |_| {
         let Focus { block, picks, .. } = page.focus.get();
         let subject = page.subject().filter(|subject| subject.region == Region::Numbers);
         (page.step(), block, picks, subject.and_then(|subject| subject.stage))
-    }));
+    });
+    let (shown, outcome) = (a_frame_after(wanted), settled_outcome(page));
     let cards = move || {
         let (step, block, picks, lit) = shown.get();
-        let outcome = page.outcome.get().filter(|_| !block.is_empty())?;
+        let outcome = outcome.get().filter(|_| !block.is_empty())?;
         keep_keyboard_focus();
         let card = |(place, reply): (usize, &Arc<Reply>)| {
-            let example = reply.worked_example(step, &block, picks);
-            card(page, (place, reply), (step.min(reply.last_step()), block), example, lit)
+            let example = match reply.worked_example(step, &block, picks) {
+                Ok(example) => example.map(|example| worked(page, (place, reply), example, lit)),
+                Err(error) => {
+                    Some(view! { <p class="warning">{as_sentence(&error)}</p> }.into_any())
+                }
+            };
+            card(page, (place, reply), (step.min(reply.last_step()), block), example)
         };
         Some(outcome.replies.iter().enumerate().filter_map(card).collect_view())
     };
     let is_subject = move || page.is_subject(Region::Numbers) && shown.get().3.is_none();
-    view! { <div id="numbers" class="result" class:subject=is_subject>{cards}</div> }
+    let is_behind = move || (shown.get() != wanted.get()).to_string();
+    view! { <div id="numbers" class="result" aria-busy=is_behind class:subject=is_subject>{cards}</div> }
 }
 
 /// None if the model has no such block.
@@ -45,8 +53,7 @@ fn card(
     page: Page,
     (place, reply): (usize, &Arc<Reply>),
     (step, id): (usize, BlockId),
-    example: Option<WorkedExample>,
-    lit: Option<usize>,
+    example: Option<AnyView>,
 ) -> Option<AnyView> {
     let blocks = reply.blocks(step);
     let (block, hues) =
@@ -67,7 +74,7 @@ fn card(
         page.focus.write().block = BlockId::new();
         focus_on(format!("block-{place}-{id}"));
     };
-    let title = block.spec.title.split(',').next().unwrap_or_default();
+    let title = short(block.spec.title);
     let card = view! {
         <section class="card numbers" data-testid="numbers" aria-label=format!("{title} of {}", reply.title)>
             <div class="row">
@@ -76,7 +83,7 @@ fn card(
                 <button aria-label="Close the block" on:click=close>"×"</button>
             </div>
             <div class="about"><p>{block.spec.about}</p> <dl hidden=equations.is_empty() inner_html=equations.clone()></dl></div>
-            {example.map(|example| worked(page, (place, reply), example, lit))}
+            {example}
             <div class="code">{code}</div>
         </section>
     };

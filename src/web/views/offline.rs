@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use reasonscope_models::{ProgramGenerator, registry};
+use reasonscope_models::registry;
 
 use crate::runtime::page::Page;
 use crate::runtime::service_worker::{self, Report, ask_to_keep};
@@ -21,13 +21,12 @@ pub fn Offline(page: Page) -> impl IntoView {
     let keep =
         move |names| spawn_local(async move { is_unable.set(ask_to_keep(names).await.is_err()) });
 
-    // Nothing is kept before the first answer, which would have to wait for it. The generator gives
-    // typed questions their ground truth.
+    // Nothing is kept before the first answer, which would have to wait for it.
     let (used, new_worker) = (Memo::new(move |_| page.fetched.get()), Trigger::new());
     Effect::new(move || {
         new_worker.track();
         if !used.read().is_empty() {
-            keep([used.get(), vec![ProgramGenerator::NAME]].concat());
+            keep(used.get());
         }
     });
     let on_report = move |new| {

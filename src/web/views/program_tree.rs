@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
+use reasonscope_engine::experiment::Edit;
 
 use crate::runtime::outcome::Outcome;
 use crate::runtime::page::{Page, Request};
-use crate::state::experiment::Edit;
 use crate::views::step_card::{box_score, step_button};
 
 pub fn program_tree(page: Page, outcome: &Arc<Outcome>, place: usize) -> impl IntoView + use<> {
@@ -55,8 +55,9 @@ fn module(page: Page, outcome: &Arc<Outcome>, place: usize, node: usize) -> impl
         view! { <span class="argument">{step.argument.clone()}</span> }.into_any()
     };
     let is_edited = outcome.config.experiment.edits.iter().any(|edit| edit.node == node);
+    let letters = format!("--letters: {}", step.argument.len().max(step.short_name().len()));
 
-    view! { <li class:edited=is_edited>{step_button(page, reply, [place, node], box_score(page, reply, node))} {argument}</li> }
+    view! { <li class:edited=is_edited style=letters>{step_button(page, reply, [place, node], box_score(page, reply, node))} {argument}</li> }
 }
 
 pub fn contrast_button(page: Page) -> impl IntoView {
@@ -65,5 +66,5 @@ pub fn contrast_button(page: Page) -> impl IntoView {
     };
     let about = "Finds one argument whose change alters the result, and shows both results";
     let find = move |_| page.request(Request::FindContrast);
-    view! { <button hidden=is_hidden title=about on:click=find>"Show a contrast"</button> }
+    view! { <button class="contrast" hidden=is_hidden title=about on:click=find>"Show a contrast"</button> }
 }

@@ -43,8 +43,8 @@ pub fn QuestionForm(page: Page) -> impl IntoView {
         page.ask(page.draft.get(), task);
     };
     let guess = move || match (page.selection().model.capabilities.task_of)(&page.draft.read()) {
-        Task::Refer => "Automatic: an expression",
-        _ => "Automatic: a question",
+        Task::Refer => "Auto: expression",
+        _ => "Auto: question",
     };
     let is_set_to = move |wanted: Option<Task>| move || task() == wanted;
     let suggestion = move |question: &'static str| {

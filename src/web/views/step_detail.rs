@@ -29,7 +29,7 @@ pub fn StepDetail(page: Page) -> impl IntoView {
         };
         Some(view! {
             <div class="detail" data-testid="step-detail">
-                <h2 class="module"><b>{index + 1}</b> {step.short_name()} <em>{step.argument.clone()}</em></h2>
+                <h2 class="module"><b>{index + 1}</b> <span>{step.short_name()}</span> <em>{step.argument.clone()}</em></h2>
                 <p>{purpose} " " {selected} " " <small>{about_guidance}</small></p>
                 <button class="link" hidden=page.hides(Part::Depth) on:click=open_inspector>"Equations and code"</button>
             </div>

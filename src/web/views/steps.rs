@@ -32,6 +32,11 @@ pub fn Reasoning(page: Page) -> impl IntoView {
             None => "Choose a step, or a block to see its numbers.",
         })
     };
+    // A lesson that turns to the steps may scroll the question box away.
+    let question = move || {
+        let outcome = page.outcome.get().filter(|_| page.is_subject(Region::Steps))?;
+        Some(view! { <q>{outcome.config.question.clone()}</q> })
+    };
     let is_hidden = move || page.hides(Part::Steps);
     let is_empty = move || {
         let is_left_out =
@@ -52,6 +57,7 @@ pub fn Reasoning(page: Page) -> impl IntoView {
                     </button>
                     <button aria-label="Next step" on:click=move |_| page.move_by(1)>"→"</button>
                 </div>
+                {question}
                 <div class="rows">{rows}</div>
             </div>
             <StepDetail page />

@@ -14,16 +14,6 @@ pub fn percent(share: f32) -> String {
     }
 }
 
-/// Follows `source` in a task of its own, so that two large views are not drawn in one.
-pub fn a_moment_after<T: Copy + PartialEq + Send + Sync + 'static>(source: Memo<T>) -> Memo<T> {
-    let later = RwSignal::new(source.get_untracked());
-    Effect::new(move || {
-        let value = source.get();
-        set_timeout(move || later.set(value), std::time::Duration::ZERO);
-    });
-    Memo::new(move |_| later.get())
-}
-
 /// A menu of (value, title) pairs that shows `current`.
 pub fn options(choices: Vec<(String, String)>, current: Signal<String>) -> impl IntoView {
     let option = |(value, title): (String, String)| {

@@ -3,6 +3,7 @@
 
 use glam::{Vec2, Vec3A};
 use reasonscope_core::input::framing::Framing;
+use reasonscope_core::math::sort_by_number;
 
 use super::grid::{MASK, PIXELS};
 use super::regions::FoundObject;
@@ -68,7 +69,7 @@ impl Patches {
         };
         let floor = Self::cells().filter(|(cell, _)| self.is_floor(*cell));
         let mut levels = Vec::from_iter(floor.map(|(cell, _)| self.0[cell].y));
-        levels.sort_by(f32::total_cmp);
+        sort_by_number(&mut levels, |level| *level);
         self.floor_share(Self::cells()) >= LEAST_FLOOR
             && objects.is_none_or(is_bare_elsewhere)
             && levels[levels.len() * 9 / 10] - levels[levels.len() / 10] >= LEAST_SHADING

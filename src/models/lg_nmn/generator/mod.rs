@@ -11,6 +11,8 @@ mod symbols;
 #[cfg(feature = "train")]
 mod transcript;
 
+use std::borrow::Cow;
+
 use anyhow::{Result, ensure};
 use reasonscope_core::input::sentence::{Sentence, Task};
 use reasonscope_core::input::vocabulary::TOKENS;
@@ -22,6 +24,7 @@ use self::gpu::GpuGenerator;
 use self::model::GeneratorNetwork;
 use self::symbols::Built;
 use crate::architecture::WeightsFile;
+use crate::reasoner::Query;
 use crate::weights::Weights;
 
 pub static WEIGHTS: WeightsFile = WeightsFile {
@@ -45,6 +48,14 @@ impl ProgramGenerator {
     pub fn new(weights: &Weights, gpu: Option<&Gpu>) -> Result<Self> {
         let network = GeneratorNetwork::load(weights)?;
         Ok(Self { shaders: gpu.map(|gpu| GpuGenerator::new(gpu, &network)), network })
+    }
+
+    /// The query's own program, or else one that is written for it.
+    pub(super) async fn program_for<'a>(&self, query: Query<'a>) -> Result<Cow<'a, ParsedQuery>> {
+        Ok(match query.parsed {
+            Some(given) => Cow::Borrowed(given),
+            None => Cow::Owned(self.read(Sentence::parse(query.text)?, query.task).await?),
+        })
     }
 
     pub async fn read(&self, sentence: Sentence, task: Task) -> Result<ParsedQuery> {

@@ -11,6 +11,8 @@ use reasonscope_data::clevr::function::RANKS;
 use reasonscope_data::clevr::program::{Function, Program};
 use reasonscope_data::clevr::scene::Direction;
 
+use reasonscope_core::math::sort_by_number;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Symbol {
     Apply(Function),
@@ -172,10 +174,10 @@ fn description(rest: &mut impl Iterator<Item = (usize, Symbol)>) -> Built {
             }
         }
     };
-    modifiers.sort_by_key(|(function, _)| match function {
-        Filter(value) => value.attribute() as usize,
-        Exclude(_) | Visible(_) => 4,
-        _ => 5,
+    sort_by_number(&mut modifiers, |(function, _)| match function {
+        Filter(value) => f32::from(value.attribute() as u8),
+        Exclude(_) | Visible(_) => 4.0,
+        _ => 5.0,
     });
     let narrowed = |set| modifiers.iter().fold(set, |set: Built, (f, places)| set.then(*f, places));
     let scene = Built { program: Program::scene(), sources: vec![Vec::new()] };

@@ -6,9 +6,8 @@ use reasonscope_simd::guided::{TAPS, neighbours};
 use super::convolution::Kernel;
 use super::gpu::kernels::{GUIDE_VECTORS, GUIDED_CONVOLUTION, PIXEL_LOGITS};
 use super::model::{Node, Seen};
-use crate::inspection::Hue;
 use crate::inspection::diagram::{self, Block, BlockSpec, FEATURES, IMAGE, Picture, rust_source};
-use crate::lg_nmn::diagram::program_lane;
+use crate::lg_nmn::diagram::{self as coached, program_lane};
 use crate::nn::layers::values;
 use crate::reasoner::Run;
 
@@ -29,33 +28,20 @@ const STEM: BlockSpec = BlockSpec {
 };
 
 const GUIDANCE: BlockSpec = BlockSpec {
-    id: "guidance",
-    title: "Guidance",
-    symbols: "Ggfβ",
-    hue: Hue::Words,
-    columns: [3, 3],
     inputs: &["cells", "words", "program"],
-    changes_each_step: true,
     legend: "dark: cut off",
     axes: "places × taps",
     about: "The image, the sentence and the module’s argument give each cell a guide. The picture shows \
         each cell’s mean G: bright where it draws on its neighbors, and dark where it is cut off from them.",
-    equations: &["f_", "g_", "G_"],
-    ..IMAGE
+    ..coached::GUIDANCE
 };
 
 const MODULE: BlockSpec = BlockSpec {
-    id: "module",
-    title: "Module",
-    symbols: "ox",
-    hue: Hue::Both,
-    columns: [4, 4],
-    inputs: &["guidance", "program"],
-    changes_each_step: true,
+    legend: FEATURES.legend,
+    axes: FEATURES.axes,
     about: "Two 3 × 3 convolutions let each cell gather from its neighbors. In a language-guided convolution \
         (LG-Conv), the guidance scales what each neighbor gives. These are the four channels that vary most.",
-    equations: &["conv", "x =", "o ="],
-    ..FEATURES
+    ..coached::MODULE
 };
 
 const MASK: BlockSpec = BlockSpec {

@@ -61,10 +61,6 @@ pub fn load(&Parts { weights, files, gpu }: &Parts) -> Result<Box<dyn Reasoner>>
 }
 
 impl LgReasoner {
-    async fn read(&self, text: &str, task: Task) -> Result<ParsedQuery> {
-        self.generator.read(Sentence::parse(text)?, task).await
-    }
-
     async fn see(&self, features: &[f32]) -> Result<Seen> {
         let shape = [self.engine.config.extent().cells(), self.engine.config.features];
         match &self.shaders {
@@ -107,10 +103,7 @@ impl Reasoner for LgReasoner {
         changes: &'a Interventions,
     ) -> Pending<'a, Trace> {
         Box::pin(async move {
-            let parsed = match query.parsed {
-                Some(given) => given,
-                None => &self.read(query.text, query.task).await?,
-            };
+            let parsed = &*self.generator.program_for(query).await?;
             let tokens = changes.guiding(&parsed.tokens);
             let execution = self.execute(image, &parsed.program, tokens).await?;
             Ok(trace(image, parsed, &execution, self.temperature))
@@ -118,7 +111,7 @@ impl Reasoner for LgReasoner {
     }
 
     fn parse<'a>(&'a self, text: &'a str, task: Task) -> Pending<'a, Option<ParsedQuery>> {
-        Box::pin(async move { self.read(text, task).await.map(Some) })
+        Box::pin(async move { self.generator.read(Sentence::parse(text)?, task).await.map(Some) })
     }
 
     fn explain(&self, trace: &Trace, step: usize) -> Explanation {

@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 use reasonscope_core::extent::Extent;
+use reasonscope_core::math::sort_by_number;
 
 use super::execution::Segmentation;
 use super::heads::{PATCH, mask_extent, pixels_of_patches};
@@ -14,7 +15,7 @@ const SPLITTING_ROUNDS: usize = 8;
 pub struct Region {
     /// The middles of its pixels, as (column, row).
     pixels: Vec<Vec2>,
-    /// Its pixels' mean probability.
+    /// The probability of its surest pixel. Those at its edge are always in doubt.
     pub sureness: f32,
 }
 
@@ -58,10 +59,10 @@ impl Segmentation {
         });
         let region = |pixels: Vec<Vec2>| {
             let of = |it: &Vec2| probabilities[it.y as usize * extent.columns + it.x as usize];
-            Region { sureness: pixels.iter().map(of).sum::<f32>() / pixels.len() as f32, pixels }
+            Region { sureness: pixels.iter().map(of).fold(0.0, f32::max), pixels }
         };
         let mut regions = Vec::from_iter(parts.map(region));
-        regions.sort_by(|a, b| b.sureness.total_cmp(&a.sureness));
+        sort_by_number(&mut regions, |region| -region.sureness);
         regions
     }
 }

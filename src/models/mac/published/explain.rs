@@ -10,7 +10,8 @@ use crate::published::kernels::{BILSTM, CHOICE, POOL, UNIT_RMS, WORD_ATTENTION};
 use crate::stepwise::explain::{CAPSULE_MASK, CELLS, QUESTION};
 
 pub fn explain(config: &Config, is_last: bool) -> Explanation {
-    let purpose = "Attends to the cells that fit the words and the memory, and writes their average into the memory.";
+    let purpose =
+        "Attends to cells that fit the words and the memory, and remembers their average.";
     let (mut sheet, has_capsules) =
         (Explanation { purpose, ..Explanation::default() }, config.capsules.is_some());
     let control = [&BILSTM, &DENSE, &WORD_ATTENTION, &UNIT_RMS]

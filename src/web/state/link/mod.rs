@@ -4,13 +4,13 @@
 use std::ops::RangeInclusive;
 
 use anyhow::{Context, Result, ensure};
-use reasonscope_core::boxes::bounds::Bounds;
 use reasonscope_core::boxes::threshold::Thresholding;
 use reasonscope_core::input::sentence::Task;
+use reasonscope_engine::experiment::Experiment;
+use reasonscope_engine::parameters::{Parameters, index};
 use reasonscope_models::inspection::worked::Picks;
 use reasonscope_models::registry;
 
-use crate::state::experiment::{Edit, Experiment, Force, MAX_BOXES};
 use crate::state::image_source::ImageSource;
 use crate::state::layout::{BoxMethod, Choice, DisplayOptions, Focus};
 use crate::state::run_config::{ModelSelection, RunConfig};
@@ -33,42 +33,37 @@ pub struct Bookmark {
     pub page: usize,
 }
 
-pub struct Query(Vec<(String, String)>);
+pub struct Query(Parameters);
 
 impl Query {
     /// From a whole address, or from what follows its `?`.
     pub fn new(address: &str) -> Self {
-        let query = match address.split_once('?') {
-            Some((before, query)) if !before.contains('=') => query,
-            _ => address,
-        };
-        Self(form_urlencoded::parse(query.as_bytes()).into_owned().collect())
+        Self(Parameters::new(address))
     }
 
     /// The names that a link does not have, as when a `&` in its question was not written `%26`.
     pub fn unknown_names(&self) -> impl Iterator<Item = &str> {
         let known = Link::default().parameters().map(|(name, _)| name);
-        let names = self.0.iter().map(|(name, _)| name.as_str());
-        names.filter(move |name| *name != "v" && !known.contains(name))
+        self.0.names().filter(move |name| *name != "v" && !known.contains(name))
     }
 
     pub fn is_about_an_upload(&self) -> bool {
-        self.text("scene") == Some("upload")
+        self.0.text("scene") == Some("upload")
     }
 
     /// If it does not, a lesson that it names supplies the configuration.
     pub fn has_question(&self) -> bool {
-        self.text("q").is_some()
+        self.0.text("q").is_some()
     }
 
     /// `upload` is the image that the link was made on, if the page still has it.
     pub fn link(&self, upload: Option<ImageSource>) -> Result<Link> {
-        let is_known = self.text("v").is_none_or(|version| version == "1");
+        let is_known = self.0.text("v").is_none_or(|version| version == "1");
         ensure!(is_known, "it is from a later version of Reasonscope");
-        let page = self.one("page", "a number from 1", index)?.unwrap_or(0);
+        let page = self.0.one("page", "a number from 1", index)?.unwrap_or(0);
         let is_plain = |name: &&str| name.chars().all(|c| c.is_alphanumeric() || "-_ ".contains(c));
         let lesson =
-            self.one("lesson", "the name of a lesson", |name| Some(name).filter(is_plain))?;
+            self.0.one("lesson", "the name of a lesson", |name| Some(name).filter(is_plain))?;
         Ok(Link {
             config: self.config(upload)?,
             focus: self.focus()?,
@@ -80,15 +75,15 @@ impl Query {
     pub fn display(&self) -> Result<DisplayOptions> {
         Ok(DisplayOptions {
             mode: self.choice("mode")?,
-            hidden: self.list("hide", "a list of the page’s parts", Choice::from_name)?,
+            hidden: self.0.list("hide", "a list of the page’s parts", Choice::from_name)?,
             theme: self.choice("theme")?,
-            avoids_gpu: self.text("backend") == Some("cpu"),
+            avoids_gpu: self.0.text("backend") == Some("cpu"),
         })
     }
 
     fn config(&self, upload: Option<ImageSource>) -> Result<RunConfig> {
         let has_lost_its_image = self.is_about_an_upload() && upload.is_none();
-        let mut config = RunConfig::about(match self.text("scene") {
+        let mut config = RunConfig::about(match self.0.text("scene") {
             None => ImageSource::Gallery(0),
             Some("upload") => upload.unwrap_or(ImageSource::Gallery(0)),
             Some(scene) => match (scene.strip_prefix("made."), index(scene)) {
@@ -104,94 +99,46 @@ impl Query {
                 }
             },
         });
-        let task = self.one("task", "answer or refer", Task::from_name)?;
-        config.ask(self.text("q").unwrap_or(&config.question).to_owned(), task)?;
-        let model = |name| self.text(name).map(registry::model).transpose();
+        let task = self.0.one("task", "answer or refer", Task::from_name)?;
+        config.ask(self.0.text("q").unwrap_or(&config.question).to_owned(), task)?;
+        let model = |name| self.0.text(name).map(registry::model).transpose();
         let first = model("model")?.unwrap_or(config.selection.model);
         config.selection = ModelSelection::only(first).beside(model("versus")?);
         if !has_lost_its_image {
-            config.experiment = self.experiment()?;
+            config.experiment = Experiment::from_link(&self.0)?;
         }
         Ok(config)
-    }
-
-    fn experiment(&self) -> Result<Experiment> {
-        let force = |text: &str| {
-            let [step, x, y] = numbers(text)?;
-            Some(Force { step: (step as usize).checked_sub(1)?, pixel: [x, y] })
-        };
-        let edit = |text: &str| {
-            let (step, argument) = text.split_once('.')?;
-            Some(Edit { node: index(step)?, argument: argument.to_owned() })
-        };
-        let covers = self.list("cover", "like 10.20.80.60", |text| numbers(text).map(Bounds))?;
-        ensure!(covers.len() <= MAX_BOXES, "it has over {MAX_BOXES} covers, which is the limit");
-        Ok(Experiment {
-            capsules_off: self.list("off", "a list of capsule types", index)?,
-            covers,
-            dropped_words: self.list("drop", "a list of word numbers", index)?,
-            force: self.one("force", "a step and a pixel, like 1.240.160", force)?,
-            edits: self.list("edit", "a step and an argument, like 2.blue", edit)?,
-            without_guidance: self.one("g", "1", |text| (text == "1").then_some(()))?.is_some(),
-            guided_by: self.text("guide").unwrap_or_default().to_owned(),
-        })
     }
 
     fn focus(&self) -> Result<Focus> {
         let number = |name, range: RangeInclusive<f32>| {
             let expected = format!("from {} to {}", range.start(), range.end());
-            self.one(name, &expected, |text| text.parse().ok().filter(|n| range.contains(n)))
+            self.0.one(name, &expected, |text| text.parse().ok().filter(|n| range.contains(n)))
         };
         Ok(Focus {
-            step: self.one("step", "a number from 1", index)?,
+            step: self.0.one("step", "a number from 1", index)?,
             box_method: BoxMethod {
-                is_thresholded: self.text("boxes") == Some("thresholded"),
+                is_thresholded: self.0.text("boxes") == Some("thresholded"),
                 alpha: number("alpha", Thresholding::ALPHAS)?,
                 threshold: number("threshold", Thresholding::THRESHOLDS)?,
             },
             tool: self.choice("tool")?,
             panel: self.choice("open")?,
             block: self
+                .0
                 .one("block", "a block’s name", |name| name.parse().ok())?
                 .unwrap_or_default(),
-            picks: self.one("pick", "up to three numbers, like 37.8.2", picks)?.unwrap_or_default(),
+            picks: self
+                .0
+                .one("pick", "up to three numbers, like 37.8.2", picks)?
+                .unwrap_or_default(),
         })
-    }
-
-    fn text(&self, name: &str) -> Option<&str> {
-        let given = self.0.iter().find(|(key, value)| key == name && !value.is_empty());
-        given.map(|(_, value)| value.as_str())
-    }
-
-    fn one<'a, T>(
-        &'a self,
-        name: &str,
-        expected: &str,
-        read: impl Fn(&'a str) -> Option<T>,
-    ) -> Result<Option<T>> {
-        let read = |text| read(text).with_context(|| format!("its {name} is not {expected}"));
-        self.text(name).map(read).transpose()
-    }
-
-    fn list<T>(
-        &self,
-        name: &str,
-        expected: &str,
-        read: impl Fn(&str) -> Option<T>,
-    ) -> Result<Vec<T>> {
-        let items = |text: &str| text.split(',').map(|item| read(item.trim())).collect();
-        Ok(self.one(name, expected, items)?.unwrap_or_default())
     }
 
     fn choice<T: Choice + Default>(&self, name: &str) -> Result<T> {
         let names = Vec::from_iter(T::all().map(T::name)).join(", ");
-        Ok(self.one(name, &format!("one of {names}"), T::from_name)?.unwrap_or_default())
+        Ok(self.0.one(name, &format!("one of {names}"), T::from_name)?.unwrap_or_default())
     }
-}
-
-/// A number from 1, as an index from 0.
-fn index(text: &str) -> Option<usize> {
-    text.parse::<usize>().ok()?.checked_sub(1)
 }
 
 /// A number may be left out.
@@ -201,11 +148,6 @@ fn picks(text: &str) -> Option<Picks> {
         *picks.get_mut(place)? = Some(index(number)?);
     }
     Some(picks)
-}
-
-fn numbers<const N: usize>(text: &str) -> Option<[u32; N]> {
-    let numbers: Option<Vec<u32>> = text.split('.').map(|number| number.parse().ok()).collect();
-    numbers?.try_into().ok()
 }
 
 impl Link {

@@ -1,6 +1,8 @@
 use reasonscope_data::clevr::attributes::Value::*;
 use reasonscope_data::clevr::testing::scene_of;
 
+use reasonscope_engine::experiment::Force;
+
 use super::*;
 
 /// As version 1 wrote it. It must always open.

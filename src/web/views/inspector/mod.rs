@@ -10,11 +10,13 @@ use crate::formula::typeset_known;
 use crate::runtime::outcome::Reply;
 use crate::runtime::page::Page;
 use crate::state::text::shape_of;
+use crate::views::lagging::settled_outcome;
 
 #[component]
 pub fn Inspector(page: Page) -> impl IntoView {
+    let outcome = settled_outcome(page);
     move || {
-        let (outcome, step) = (page.outcome.get()?, page.step());
+        let (outcome, step) = (outcome.get()?, page.step());
         Some(outcome.replies.iter().map(|reply| section(reply, step)).collect_view())
     }
 }

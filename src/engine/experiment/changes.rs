@@ -1,4 +1,4 @@
-//! What the visitor changes for a second run of the network, which stands beside the first.
+//! What is changed for a second run of the network, which stands beside the first.
 
 use anyhow::{Context, Result, ensure};
 use glam::Vec2;
