@@ -18,7 +18,7 @@ readonly PROGRAM_MODELS="iep lg-bisatt lg-cosatt"
 readonly CLEVR_MODELS="snmn snmn-caps mac mac-caps $PROGRAM_MODELS"
 readonly PAPER_MODELS="paper-snmn paper-snmn-caps paper-mac paper-mac-caps"
 readonly GUIDED_MODELS="paper-lg-bisatt paper-lg-cosatt"
-readonly ALL_SETS=(questions closure humans everyday expressions encoder validation published guidance)
+readonly ALL_SETS=(questions closure humans everyday unseen expressions encoder validation published guidance)
 
 fail() {
   echo "error: $*" >&2
@@ -77,6 +77,10 @@ measure_on_check_set() {
         --questions "$clevr/wording/humans_check.json"
       ;;
     everyday) measure "$1" "$CLEVR_MODELS" "${originals[@]}" --questions "$clevr/wording/everyday.jsonl" ;;
+    unseen)
+      "$reasonscope" generate --out "$scratch/unseen" --scenes 200 --seed 778 --questions 0 --unseen-wording
+      measure "$1" "$CLEVR_MODELS" --data "$scratch/unseen" --questions "$scratch/unseen/unseen.json"
+      ;;
     validation)
       measure "$1" "$CLEVR_MODELS" --scenes "$clevr/wording/val_scenes.json" \
         --questions "$clevr/wording/val_questions.json"

@@ -29,6 +29,23 @@ const QUOTED = {
   unguided: ["questions-unguided", "accuracy"],
 };
 
+/** The everyday kinds of question, by their names in `unseen.json`. */
+const KINDS = {
+  "a-or-b": "A or B",
+  numbers: "Numbers",
+  "bigger-smaller": "Bigger, smaller",
+  "closer-farther": "Closer, farther",
+  "both-neither": "Both, neither",
+  "different-values": "Different values",
+  "part-of-picture": "Part of the picture",
+  exceptions: "Exceptions",
+  "between-two": "Between",
+  "nearest-farthest": "Nearest to, farthest from",
+  "most-least": "Most, least",
+  "sums-differences": "Sums and differences",
+  "absent-things": "Things that are not there",
+};
+
 const CLEVR = { ...STEPWISE, ...PROGRAMS };
 const PUBLISHED = asPublished(STEPWISE);
 
@@ -89,6 +106,7 @@ const TABLES = {
   headline: () =>
     byModel("% right", CLEVR, [
       ["CLEVR questions on original images", "questions", "accuracy"],
+      ["Everyday kinds of question, in new wording", "unseen", "accuracy"],
       ["Questions that people wrote (CLEVR-Humans)", "humans", "accuracy"],
       ["Known ideas in new combinations (CLOSURE)", "closure", "accuracy"],
       ["Finding the objects that a phrase describes (CLEVR-Ref+)", "expressions", "exact boxes, F-Ref"],
@@ -126,6 +144,11 @@ const TABLES = {
       ["CLEVR-Humans, our renders ({n})", "humans", "accuracy"],
       ["Everyday questions, original images ({n})", "everyday", "accuracy"],
       ["CLOSURE, original images ({n})", "closure", "accuracy", published(PROGRAMS, ...CLOSURE_IN_PAPER)],
+    ]),
+  kinds: () =>
+    byModel("Accuracy in new wording", CLEVR, [
+      ["All ({n})", "unseen", "accuracy"],
+      ...Object.entries(KINDS).map(([kind, label]) => /** @type {Row} */ ([label, "unseen", `accuracy, template ${kind}`])),
     ]),
   snapped: () =>
     byModel("Snapped boxes", CLEVR, [
@@ -166,7 +189,7 @@ const TABLES = {
   truth: () =>
     markdown(
       ["Questions", "A verdict is shown", "It agrees with the file's answer"],
-      [["CLEVR", "questions"], ["CLOSURE", "closure"], ["Everyday", "everyday"], ["CLEVR-Humans", "humans"]].map(([label, set]) => [
+      [["CLEVR", "questions"], ["CLOSURE", "closure"], ["Everyday", "everyday"], ["New wording", "unseen"], ["CLEVR-Humans", "humans"]].map(([label, set]) => [
         `${label} (${cases("lg-cosatt", set, "accuracy")})`,
         ...["ground truth shown", "ground truth right when shown"].map((measure) => percent("lg-cosatt", set, measure)),
       ]),
@@ -178,6 +201,8 @@ const TABLES = {
       ["Everyday: without a warning", "everyday", "without a warning"],
       ["… accuracy of those", "everyday", "right when without a warning"],
       ["… wrong and without a warning, of all", "everyday", "wrong without a warning"],
+      ["New wording: without a warning", "unseen", "without a warning"],
+      ["… wrong and without a warning, of all", "unseen", "wrong without a warning"],
     ]),
 };
 

@@ -8,7 +8,8 @@
 @group(0) @binding(5) var<storage, read_write> choices: array<f32>;
 @group(0) @binding(6) var<storage, read_write> word_attention: array<f32>;
 
-const_assert 4u * DECODER == WG_SIZE && SYMBOLS <= WG_SIZE;
+const GATES = 4u * DECODER;
+const_assert GATES <= WG_SIZE && SYMBOLS <= WG_SIZE;
 
 // A slot that waits for a symbol, and the place of the word that opened it. Places count from 1.
 struct Open {
@@ -68,9 +69,9 @@ fn likeliest(thread: u32, probability: f32) -> vec2f {
 // Moves the LSTM on by one slot, and returns this thread's new cell.
 fn remember(thread: u32, slot: u32, cell: f32) -> f32 {
     pass_on(thread, DECODER, weights[SLOT_EMBEDDINGS + slot * DECODER + thread % DECODER]);
-    var gate = affine(DECODER_FROM_SLOT, thread);
+    var gate = affine(DECODER_FROM_SLOT, thread % GATES);
     for (var unit = 0u; unit < DECODER; unit++) {
-        gate += sh_state[unit] * weights[DECODER_FROM_STATE + unit * WG_SIZE + thread];
+        gate += sh_state[unit] * weights[DECODER_FROM_STATE + unit * GATES + thread % GATES];
     }
     sh_gates[thread] = gate;
     workgroupBarrier();
@@ -87,12 +88,18 @@ fn remember(thread: u32, slot: u32, cell: f32) -> f32 {
 
 @compute @workgroup_size(WG_SIZE)
 fn main(@builtin(local_invocation_index) thread: u32) {
+    var maximum = NOTHING;
     for (var word = 0u; word < question.words; word++) {
-        pass_on(thread, EMBEDDING, word_state(word, thread % EMBEDDING));
+        let state = word_state(word, thread % EMBEDDING);
+        maximum = max(maximum, state);
+        pass_on(thread, EMBEDDING, state);
         if thread < HIDDEN {
             keys[word * HIDDEN + thread] = affine(FROM_WORD, thread);
         }
     }
+    // The first step also reads the whole sentence, if the generator has a layer for that.
+    pass_on(thread, EMBEDDING, maximum);
+    let of_sentence = own_output(thread, FROM_SENTENCE);
     if thread == 0u {
         sh_stack[0] = Open(first_slot, 0u);
         sh_depth = 1u;
@@ -109,7 +116,7 @@ fn main(@builtin(local_invocation_index) thread: u32) {
         let open = sh_stack[depth - 1u];
         cell = remember(thread, open.slot, cell);
         if thread < HIDDEN {
-            sh_query[thread] = affine(FROM_STATE, thread);
+            sh_query[thread] = affine(FROM_STATE, thread) + select(0.0, of_sentence, step == 0u);
         }
         workgroupBarrier();
 

@@ -62,13 +62,17 @@ fn answer(thread: u32, share: f32) {
     remember(thread, 0u, ANSWER_MEMORY, count_code(count, thread), share);
 }
 
-fn compare(thread: u32, share: f32) {
+// Returns the counts of its two sides, and takes the tally of the second, which is the top of the stack.
+fn compare(thread: u32, share: f32) -> vec2f {
     load_probe(thread, 1u);
     let first = look_at(thread, STEPS, COMPARE_SUBJECT);
-    let difference = first - look_at(thread, STEPS - 1u, COMPARE_SUBJECT);
+    let second = look_at(thread, STEPS - 1u, COMPARE_SUBJECT);
+    take_tally(thread, second);
+    let difference = first - second;
     let size = difference / (abs(difference) + 2.0);
     let code = vec3f(exceeds(difference, -0.5), exceeds(difference, 0.5), size);
     remember(thread, 1u, COMPARE_MEMORY, code[min(thread, 2u)], share);
+    return vec2f(first, second);
 }
 
 @compute @workgroup_size(WG_SIZE)
@@ -78,7 +82,11 @@ fn main(@builtin(local_invocation_index) thread: u32) {
         chosen += vec2f(module_weights[step * MODULES + ANSWER], module_weights[step * MODULES + COMPARE]);
     }
     answer(thread, chosen.x / (chosen.x + chosen.y));
-    compare(thread, chosen.y / (chosen.x + chosen.y));
+    let compares = chosen.y / (chosen.x + chosen.y);
+    let sides = compare(thread, compares);
+    if thread < TALLY_CODE {
+        sh_input[CONTEXT + MEMORY + thread] = tally_code(thread, sides.y, sides * compares);
+    }
     for (var i = thread; i < CONTEXT; i += WG_SIZE) {
         sh_input[i] = summary[i];
     }

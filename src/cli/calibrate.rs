@@ -23,6 +23,9 @@ pub struct Options {
     /// Receives the model's weights, with their temperature and a profile of their capsules
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    /// First round the weights to eight significant bits, which makes them a fifth smaller to download
+    #[arg(long)]
+    coarsen: bool,
     #[command(flatten)]
     replacing: Replacing,
     #[command(flatten)]
@@ -39,6 +42,9 @@ pub fn run(options: &Options) -> Result<()> {
             .is_ok_and(|it| it.provenance.calibration.is_some() || is_input(&it))
     })?;
     weights.values_mut().for_each(|file| file.provenance.calibration = None);
+    if let Some(own) = weights.get_mut(model.name()).filter(|_| options.coarsen) {
+        own.coarsen();
+    }
     let engine = options.model.engine_from(&weights)?;
     let DataFolder { scenes, images, questions } = DataFolder::find(&options.data, "val")?;
     let set = test_set::read(Some(&scenes), Some(images))?;

@@ -8,7 +8,8 @@ use clap::Args;
 use reasonscope_core::input::sentence::Sentence;
 use reasonscope_data::clevr::folder::DataFolder;
 use reasonscope_data::clevr::formats::{ExpressionFile, QuestionFile, QuestionRecord};
-use reasonscope_data::clevr::program::{ANSWERS, Answer};
+use reasonscope_data::clevr::program::Answer;
+use reasonscope_data::clevr::syllabus::Syllabus;
 use reasonscope_data::files;
 use reasonscope_train::evaluate::answers::Benchmark;
 use reasonscope_train::evaluate::candidate::Candidate;
@@ -168,11 +169,14 @@ fn read_questions(path: &Path) -> Result<Vec<QuestionRecord>> {
 
 /// Names the first few questions that no model can get right, by their places in the file.
 fn warn_of_the_unanswerable(questions: &[QuestionRecord]) {
-    let answers = Vec::from_iter((0..ANSWERS).map(|index| Answer::from_index(index).to_string()));
+    let answers =
+        (0..Answer::count(Syllabus::Everyday)).map(|index| Answer::from_index(index).to_string());
+    // These two are no class of their own. Nor is a name, a place or a list, which has a space in it.
+    let answers = Vec::from_iter(answers.chain(["nothing", ""].map(String::from)));
     let fault = |(place, QuestionRecord { question, answer, .. }): (usize, &QuestionRecord)| {
         let reason = match Sentence::parse(question) {
             Err(error) => error.to_string(),
-            Ok(_) if answer.is_empty() || answers.contains(answer) => return None,
+            Ok(_) if answer.contains(' ') || answers.contains(answer) => return None,
             Ok(_) => format!("no model has the answer {answer:?}"),
         };
         Some(format!("question {place} counts as wrong: {reason}"))

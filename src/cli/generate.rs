@@ -11,7 +11,8 @@ use reasonscope_data::clevr::camera::WIDTH;
 use reasonscope_data::clevr::folder::DataFolder;
 use reasonscope_data::clevr::formats::{SceneFile, SceneRecord};
 use reasonscope_data::clevr::render::render;
-use reasonscope_data::clevr::sampler::sample_scene;
+use reasonscope_data::clevr::sampler::{crowd_size, sample_scene};
+use reasonscope_data::clevr::variety::sample_varied;
 use reasonscope_data::files;
 use serde::Deserialize;
 use serde_json::json;
@@ -43,6 +44,9 @@ pub struct Options {
     /// Put this many objects in every scene. More than 12 rarely fit
     #[arg(long, conflicts_with = "crowded", value_parser = clap::value_parser!(u8).range(..=12))]
     objects: Option<u8>,
+    /// For the encoder: mix in other cameras and lights, foreign things such as cones, and packed scenes
+    #[arg(long, conflicts_with_all = ["crowded", "objects"])]
+    varied: bool,
     #[command(flatten)]
     replacing: Replacing,
 }
@@ -58,7 +62,7 @@ pub fn run(options: &Options) -> Result<()> {
         indices.map(|index| make(options, &folder, index)).collect::<Result<_>>()?;
 
     let Options { seed, width, crowded, .. } = options;
-    let info = json!({
+    let mut info = json!({
         "format": FORMAT_VERSION,
         "seed": seed,
         "scenes": options.scenes,
@@ -66,6 +70,9 @@ pub fn run(options: &Options) -> Result<()> {
         "crowded": crowded,
         "objects": options.objects,
     });
+    if options.varied {
+        info["varied"] = true.into();
+    }
     Sets::write(sets, &options.amounts, &options.out, &info)?;
     files::write_json(&folder.scenes, &SceneFile { info, scenes })
 }
@@ -109,12 +116,12 @@ fn image_name(index: usize) -> String {
 /// Draws one scene, saves its image, and makes up its sentences.
 fn make(options: &Options, folder: &DataFolder, index: usize) -> Result<(SceneRecord, Sets)> {
     let mut random = Random::new(options.seed, index as u64);
-    let objects = match options.objects {
-        Some(count) => count.into(),
-        None if options.crowded => 1 + random.below(10).max(random.below(10)),
-        None => 3 + random.below(8),
+    let scene = match options.objects {
+        Some(count) => sample_scene(count.into(), &mut random),
+        None if options.varied => sample_varied(&mut random),
+        None if options.crowded => sample_scene(crowd_size(&mut random), &mut random),
+        None => sample_scene(3 + random.below(8), &mut random),
     };
-    let scene = sample_scene(objects, &mut random);
     let name = image_name(index);
     let image = render(&scene, options.width);
     fs_err::write(folder.images.join(&name), SIGNATURE.signed(&files::png(&image)?))?;

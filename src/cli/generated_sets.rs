@@ -13,7 +13,9 @@ use reasonscope_data::clevr::folder::DataFolder;
 use reasonscope_data::clevr::formats::{
     AnswerBoxes, ExpressionFile, ExpressionRecord, QuestionFile, QuestionRecord, program_records,
 };
-use reasonscope_data::clevr::grammar::{ClosureTest, Expression, Family, Question, is_held_out};
+use reasonscope_data::clevr::grammar::{
+    ClosureTest, Expression, Family, Question, everyday, is_held_out,
+};
 use reasonscope_data::clevr::render;
 use reasonscope_data::clevr::scene::Scene;
 use reasonscope_data::files;
@@ -23,6 +25,7 @@ const TRIES: usize = 5;
 
 pub const BOXES: &str = "question2bboxes.json";
 const CLOSURE: &str = "closure.json";
+const UNSEEN: &str = "unseen.json";
 const EXPRESSIONS: &str = "refexps.json";
 const C3: &str = "c3.json";
 
@@ -31,6 +34,9 @@ pub struct Amounts {
     /// Questions for each scene. Training makes up its own and needs none
     #[arg(long, default_value_t = 10)]
     questions: usize,
+    /// Further questions for each scene, of the everyday kinds
+    #[arg(long, default_value_t = 0)]
+    everyday: usize,
     /// Referring expressions for each scene, in refexps.json
     #[arg(long, default_value_t = 0)]
     expressions: usize,
@@ -40,12 +46,20 @@ pub struct Amounts {
     /// Write c3.json: for each scene, an unseen combination of words and one of a contrast pair
     #[arg(long)]
     c3: bool,
+    /// Write unseen.json: each everyday kind of question on each scene, in wording that no model trains on
+    #[arg(long)]
+    unseen_wording: bool,
 }
 
 impl Amounts {
     /// The files that are written only on request, and whether each was asked for.
-    pub fn optional_files(&self) -> [(&'static str, bool); 3] {
-        [(CLOSURE, self.closure), (EXPRESSIONS, self.expressions > 0), (C3, self.c3)]
+    pub fn optional_files(&self) -> [(&'static str, bool); 4] {
+        [
+            (CLOSURE, self.closure),
+            (EXPRESSIONS, self.expressions > 0),
+            (C3, self.c3),
+            (UNSEEN, self.unseen_wording),
+        ]
     }
 }
 
@@ -56,6 +70,7 @@ pub struct Sets {
     /// For each question, the index and box of each object that its answer rests on.
     evidence: Vec<Vec<(usize, Bounds)>>,
     closure: Vec<QuestionRecord>,
+    unseen: Vec<QuestionRecord>,
     expressions: Vec<ExpressionRecord>,
     c3: Vec<ExpressionRecord>,
 }
@@ -75,7 +90,7 @@ impl Sets {
             image_index: image.0,
             image_filename: image.1.to_owned(),
             question: question.wording.text(),
-            answer: question.answer.to_string(),
+            answer: execute(&question.program, scene).map(|it| it.text(scene)).unwrap_or_default(),
             program: program_records(&question.program),
             template_filename: template.map(|name| format!("{name}.json")),
         };
@@ -83,8 +98,12 @@ impl Sets {
             |e: Expression| ExpressionRecord::new(image, e.wording.text(), &e.program, e.referents);
 
         let (mut sets, boxes) = (Self::default(), LazyCell::new(|| render::boxes(scene)));
-        for _ in 0..amounts.questions {
-            let question = Question::draw(scene, &Family::MIX, random);
+        let mut questions = Vec::from_iter(
+            (0..amounts.questions).map(|_| Question::draw(scene, &Family::MIX, random)),
+        );
+        let drawn = (0..TRIES * amounts.everyday).filter_map(|_| everyday::draw(scene, random));
+        questions.extend(drawn.take(amounts.everyday));
+        for question in questions {
             let evidence =
                 execute(&question.program, scene).into_iter().flat_map(|o| o.evidence.iter());
             sets.evidence
@@ -107,6 +126,10 @@ impl Sets {
                 sets.c3.push(record);
             }
         }
+        for kind in everyday::TESTED_KINDS.into_iter().filter(|_| amounts.unseen_wording) {
+            let question = (0..TRIES).find_map(|_| everyday::draw_unseen(kind, scene, random));
+            sets.unseen.extend(question.map(|question| asked(&question, Some(kind))));
+        }
         sets
     }
 
@@ -121,6 +144,7 @@ impl Sets {
             all.questions.extend(scene.questions);
             all.evidence.extend(scene.evidence);
             all.closure.extend(scene.closure);
+            all.unseen.extend(scene.unseen);
             all.expressions.extend(scene.expressions);
             all.c3.extend(scene.c3);
         }
@@ -132,8 +156,11 @@ impl Sets {
         files::write_json(&folder.join(BOXES), &boxes)?;
 
         let closure = amounts.closure.then(|| (folder.join(CLOSURE), all.closure));
-        for (path, mut questions) in
-            [(DataFolder::generated(folder).questions, all.questions)].into_iter().chain(closure)
+        let unseen = amounts.unseen_wording.then(|| (folder.join(UNSEEN), all.unseen));
+        for (path, mut questions) in [(DataFolder::generated(folder).questions, all.questions)]
+            .into_iter()
+            .chain(closure)
+            .chain(unseen)
         {
             (0..)
                 .zip(&mut questions)

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use burn::prelude::Device;
 use clap::{Args, ValueEnum};
+use reasonscope_data::clevr::syllabus::Syllabus;
 use reasonscope_data::files;
 use reasonscope_models::architecture::WeightsFile;
 use reasonscope_models::registry;
@@ -118,8 +119,13 @@ pub fn run(options: &Options) -> Result<()> {
     Curve::check_log_is_ours(&path(".log.csv"))?;
     let _lock = lock(&options.out, file.name)?;
 
-    let data = DataFiles::new(&options.data, &options.out, options.seed)?;
+    // A run keeps the syllabus and the encoder that it began with.
+    let begun = path(".checkpoint").exists().then(|| weights_files::read(&path(".checkpoint")));
+    let begun = begun.transpose()?.map(|checkpoint| checkpoint.provenance);
+    let syllabus = begun.as_ref().map_or(Syllabus::Everyday, Provenance::syllabus);
+    let data = DataFiles::new(&options.data, &options.out, options.seed, begun)?;
     let request = Request {
+        syllabus,
         name: file.name,
         data: &data,
         seed: options.seed,
@@ -142,7 +148,7 @@ pub fn run(options: &Options) -> Result<()> {
         ..Default::default()
     };
     let job = (file.recipe.start)(&request, &mut provenance)?;
-    provenance.supervision = file.supervision(&provenance.recipe);
+    provenance.supervision.splice(..0, file.supervision(&provenance.recipe));
 
     match job {
         Job::Done(weights) => weights_files::write(&path(".safetensors"), &weights),

@@ -21,7 +21,7 @@ use reasonscope_engine::{Encoder, built_in, cache};
 use reasonscope_models::download::{Download, Tensors};
 use reasonscope_models::stored_features;
 use reasonscope_models::training::data::{Encode, TrainingData};
-use reasonscope_models::weights::Weights;
+use reasonscope_models::weights::{Provenance, Weights};
 
 use crate::dataset::Dataset;
 use crate::{photo_features, progress, weights_files};
@@ -50,16 +50,24 @@ pub struct DataFiles<'a> {
     /// The run's folder, which keeps the scenes' features.
     out: &'a Path,
     seed: u64,
+    /// Of the checkpoint that the run resumes from.
+    begun: Option<Provenance>,
     dataset: OnceLock<Dataset>,
     photo_encoder: Encoder,
 }
 
 impl<'a> DataFiles<'a> {
-    pub fn new(options: &'a DataOptions, out: &'a Path, seed: u64) -> Result<Self> {
+    pub fn new(
+        options: &'a DataOptions,
+        out: &'a Path,
+        seed: u64,
+        begun: Option<Provenance>,
+    ) -> Result<Self> {
         Ok(Self {
             options,
             out,
             seed,
+            begun,
             dataset: OnceLock::new(),
             photo_encoder: photo_features::encoder()?,
         })
@@ -105,7 +113,7 @@ impl TrainingData for DataFiles<'_> {
     fn weights(&self, name: &str) -> Result<Weights> {
         // No recipe takes both.
         let given = self.options.encoder.as_deref().or(self.options.words.as_deref());
-        given.map_or_else(|| built_in::weights(name), weights_files::read)
+        given.map_or_else(|| built_in::companion(name, self.begun.as_ref()), weights_files::read)
     }
 
     fn scenes(&self) -> Result<(Vec<Scene>, serde_json::Value)> {

@@ -31,6 +31,25 @@ impl Extent {
         let along = |index: usize, count: usize| (2 * index + 1) as f32 / count as f32 - 1.0;
         [along(cell % self.columns, self.columns), along(cell / self.columns, self.rows)]
     }
+
+    /// The cells of each group of marked ones, by flood fill. Cells that only share a corner are apart.
+    #[doc(hidden)]
+    pub fn connected(self, mut is_marked: Vec<bool>) -> Vec<Vec<usize>> {
+        let (mut groups, width) = (Vec::new(), self.columns);
+        while let Some(first) = is_marked.iter().position(|it| *it) {
+            let (mut group, mut waiting) = (Vec::new(), vec![first]);
+            while let Some(cell) = waiting.pop() {
+                if is_marked.get_mut(cell).is_some_and(std::mem::take) {
+                    group.push(cell);
+                    waiting.extend([cell.wrapping_sub(width), cell + width]);
+                    waiting.extend((cell % width > 0).then(|| cell - 1));
+                    waiting.extend((cell % width + 1 < width).then_some(cell + 1));
+                }
+            }
+            groups.push(group);
+        }
+        groups
+    }
 }
 
 /// How a convolution slides over its input. Each output cell is centred on the `stride × stride`

@@ -20,6 +20,12 @@ pub struct FeatureMap {
     /// The objects that the encoder found. Empty if it is not a detector.
     #[doc(hidden)]
     pub regions: Vec<Region>,
+    /// Around whatever it found that is none of the objects it knows.
+    #[doc(hidden)]
+    pub foreign: Vec<Bounds>,
+    /// The parts of a figure or a screenshot that each look like a scene.
+    #[doc(hidden)]
+    pub panels: Vec<Bounds>,
     /// Reasons to doubt any answer about this image.
     pub warnings: Vec<Warning>,
 }
@@ -32,7 +38,16 @@ impl FeatureMap {
     pub fn new(extent: Extent, values: Vec<f32>, crop: &Crop) -> Self {
         let channels = values.len() / extent.cells();
         assert_eq!(channels * extent.cells(), values.len(), "cells must be equally long");
-        Self { extent, channels, values, crop: crop.clone(), regions: vec![], warnings: vec![] }
+        Self {
+            extent,
+            channels,
+            values,
+            crop: crop.clone(),
+            regions: vec![],
+            foreign: vec![],
+            panels: vec![],
+            warnings: vec![],
+        }
     }
 }
 

@@ -9,4 +9,5 @@ pub mod math;
 pub mod prediction;
 pub mod random;
 pub mod trace;
+pub mod wording;
 pub mod yield_now;

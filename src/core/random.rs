@@ -1,5 +1,6 @@
 //! Seeded random numbers, the same on 32-bit and 64-bit machines.
 
+#[derive(Clone)]
 pub struct Random(fastrand::Rng);
 
 impl Random {

@@ -45,6 +45,9 @@ pub struct Trace {
     pub mask: Option<Mask>,
     /// Every object that the encoder found.
     pub objects: Vec<Bounds>,
+    /// Whatever else it found, such as a cone or lettering. The answer takes no account of these.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub foreign: Vec<Bounds>,
     /// `[x, y, width, height]`: the part of the image that the attention and the mask cover. It is
     /// the whole of a 3:2 image with no border, and may reach beyond an image of another shape.
     pub frame: [i32; 4],
@@ -71,6 +74,7 @@ impl Trace {
             box_method: "snapped".to_owned(),
             mask: None,
             objects: Vec::new(),
+            foreign: Vec::new(),
             frame,
             warnings: Vec::new(),
         }

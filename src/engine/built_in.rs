@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use include_dir::{Dir, include_dir};
 use reasonscope_models::architecture::{Architecture, EncoderArchitecture};
 use reasonscope_models::registry;
-use reasonscope_models::weights::{WeightFiles, Weights};
+use reasonscope_models::weights::{Provenance, WeightFiles, Weights};
 
 use crate::cache::Cache;
 use crate::checkpoint::Checkpoint;
@@ -23,6 +23,18 @@ pub fn weights(name: &str) -> Result<Weights> {
     )
 }
 
+/// The built-in encoder or program generator to go with a model's weights. Weights that were made with
+/// the first release's still get those, and so still give the same answers.
+pub fn companion(name: &str, model: Option<&Provenance>) -> Result<Weights> {
+    let fits = |earlier: &Weights| {
+        model.is_some_and(|model| match model.encoder() {
+            Some(encoder) if encoder.model == name => encoder.is_same_run(&earlier.provenance),
+            encoder => encoder.is_some() && model.syllabus() == earlier.provenance.syllabus(),
+        })
+    };
+    weights(&format!("release-1/{name}")).ok().filter(fits).map_or_else(|| weights(name), Ok)
+}
+
 /// All that a model is loaded from. Each of `given` replaces the built-in file of its kind.
 pub fn files(model: &'static Architecture, given: &[Checkpoint]) -> Result<WeightFiles> {
     let mut files = WeightFiles::new();
@@ -33,9 +45,10 @@ pub fn files(model: &'static Architecture, given: &[Checkpoint]) -> Result<Weigh
         let unused = || format!("{label} holds {name:?}, which {} does not use", model.name());
         files.insert(file.with_context(unused)?.name, weights.clone());
     }
+    let own = files.get(model.name()).map(|given| given.provenance.clone());
     for file in model.files() {
         if !files.contains_key(file.name) {
-            files.insert(file.name, weights(file.name)?);
+            files.insert(file.name, companion(file.name, own.as_ref())?);
         }
     }
     Ok(files)

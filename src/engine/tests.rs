@@ -3,7 +3,6 @@
 use pollster::block_on;
 use reasonscope_core::input::picture::Picture;
 use reasonscope_core::input::sentence::{Sentence, Task};
-use reasonscope_core::input::vocabulary::TOKENS;
 use reasonscope_core::trace::Trace;
 use reasonscope_data::clevr::attributes::Value::*;
 use reasonscope_data::clevr::camera::WIDTH;
@@ -150,7 +149,7 @@ fn a_model_as_published_gives_one_trace_on_both_backends_and_warns_outside_clevr
 
 #[test]
 fn guidance_can_be_switched_off_or_given_another_sentence_on_both_backends() {
-    let other = Sentence::parse("the big metal sphere behind it").unwrap().tokens(TOKENS);
+    let other = Sentence::parse("the big metal sphere behind it").unwrap();
     let mut changes = [(); 3].map(|()| Interventions::default());
     (changes[1].without_guidance, changes[2].guided_by) = (true, Some(other));
     for name in ["lg-bisatt", "paper-lg-bisatt"] {

@@ -27,6 +27,10 @@ pub struct ImageState {
     pub capsule_types: usize,
     #[doc(hidden)]
     pub routing: Option<Routing>,
+    /// As in the feature map.
+    #[doc(hidden)]
+    pub panels: Vec<Bounds>,
+    foreign: Vec<Bounds>,
     warnings: Vec<Warning>,
     data: Box<dyn Any + Send + Sync>,
 }
@@ -40,6 +44,8 @@ impl ImageState {
             objects: features.regions.iter().map(|it| (it.name.clone(), it.bounds)).collect(),
             capsule_types: 0,
             routing: None,
+            panels: features.panels.clone(),
+            foreign: features.foreign.clone(),
             warnings: features.warnings.clone(),
             data: Box::new(data),
         }
@@ -57,6 +63,7 @@ impl ImageState {
         trace.confidence = prediction.confidence;
         trace.scores = prediction.scores;
         trace.objects = self.objects.iter().map(|(_, bounds)| *bounds).collect();
+        trace.foreign.clone_from(&self.foreign);
         trace.warnings.clone_from(&self.warnings);
         trace
     }

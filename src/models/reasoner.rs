@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use reasonscope_core::feature_map::FeatureMap;
-use reasonscope_core::input::sentence::Task;
+use reasonscope_core::input::sentence::{Sentence, Task};
 use reasonscope_core::input::vocabulary::Token;
 use reasonscope_core::trace::Trace;
 use reasonscope_data::clevr::parsed_query::ParsedQuery;
@@ -132,7 +132,7 @@ pub struct Interventions {
     pub without_guidance: bool,
     /// A sentence for the guidance to read, in place of the one that the program was written for.
     #[doc(hidden)]
-    pub guided_by: Option<Vec<Token>>,
+    pub guided_by: Option<Sentence>,
 }
 
 /// Makes a step select one of the image's objects, and nothing else. Both count from 0.
@@ -148,8 +148,8 @@ impl Interventions {
         Self { capsules_off, force, ..Self::default() }
     }
 
-    /// The sentence that the guidance reads, if there is to be any guidance.
-    pub(crate) fn guiding<'a>(&'a self, own: &'a [Token]) -> Option<&'a [Token]> {
-        (!self.without_guidance).then(|| self.guided_by.as_deref().unwrap_or(own))
+    /// What a guidance that has `known` tokens reads, if there is to be any guidance.
+    pub(crate) fn guiding(&self, own: &Sentence, known: usize) -> Option<Vec<Token>> {
+        (!self.without_guidance).then(|| self.guided_by.as_ref().unwrap_or(own).tokens(known))
     }
 }

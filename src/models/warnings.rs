@@ -5,19 +5,20 @@ use reasonscope_core::input::vocabulary::{is_filler, is_small_word, token};
 use reasonscope_core::trace::{Trace, Warning};
 use reasonscope_data::clevr::attributes::{Attribute, Value};
 use reasonscope_data::clevr::reading;
+use reasonscope_data::clevr::syllabus::Syllabus;
 
 /// The kind of warning that a question is of none of CLEVR's nine families.
 pub const OUTSIDE_CLEVR: &str = "outside-clevr";
 const SURE_ANSWER: f32 = 0.8;
 
 /// From a finished trace, whose warnings are not looked at.
-pub fn about_sentence(trace: &Trace) -> Vec<Warning> {
+pub fn about_sentence(trace: &Trace, syllabus: Syllabus) -> Vec<Warning> {
     let unknown =
         trace.unknown_words.iter().map(|&word| &trace.words[word]).filter(|word| !is_filler(word));
     let unknown = unknown.map(|word| about_unknown_word(word));
     let unsure = (trace.confidence < SURE_ANSWER).then(unsure);
     unique(
-        (untaught(trace).or_else(|| out_of_scope(trace)))
+        (untaught(trace, syllabus).or_else(|| out_of_scope(trace, syllabus)))
             .into_iter()
             .chain(unknown)
             .chain(about_corrections(trace))
@@ -57,13 +58,16 @@ pub fn unique(all: impl IntoIterator<Item = Warning>) -> Vec<Warning> {
 }
 
 /// The checker's parse decides only whether to warn.
-fn untaught(trace: &Trace) -> Option<Warning> {
-    let topic = reading::untaught(&trace.words.join(" "), trace.task)?;
-    Some(Warning::new("unfamiliar-question", format!("The model was never taught {topic}.")))
+fn untaught(trace: &Trace, syllabus: Syllabus) -> Option<Warning> {
+    reading::untaught(&trace.words.join(" "), trace.task, syllabus).map(never_taught)
 }
 
-/// A model always picks one of its 28 answers, even if the sentence asks for none of them.
-fn out_of_scope(trace: &Trace) -> Option<Warning> {
+pub fn never_taught(topic: &str) -> Warning {
+    Warning::new("unfamiliar-question", format!("The model was never taught {topic}."))
+}
+
+/// A model always picks one of its answers, even if the sentence asks for none of them.
+fn out_of_scope(trace: &Trace, syllabus: Syllabus) -> Option<Warning> {
     let words = &trace.words;
     if words.iter().filter(|word| ["what", "how"].contains(&word.as_str())).count() > 1 {
         return Some(Warning::new(
@@ -72,26 +76,38 @@ fn out_of_scope(trace: &Trace) -> Option<Warning> {
         ));
     }
     let has = |spellings: &[&str]| trace.has_word(spellings);
+    let is_everyday = !syllabus.is_clevr();
     let names_something = has(&Value::ALL.map(Value::name))
+        || has(&["larger", "largest", "smaller", "smallest", "shapes"])
+        || (is_everyday && has(&["colors", "sizes", "materials", "cone", "orange", "wood"]))
+        || (is_everyday
+            && has(&[
+                "picture", "see", "here", "this", "there", "middle", "left", "right", "front",
+                "back", "closest", "farthest",
+            ]))
         || has(&["thing", "anything", "everything", "one", "color", "shape", "size", "material"]);
     let opens_with =
         |spellings: &[&str]| spellings.iter().any(|word| token(word) == token(&words[0]));
     let asks_for_it = match Value::from_name(&trace.answer).map(Value::attribute) {
         _ if trace.task == Task::Refer => true,
-        Some(_) if has(&["or"]) && has(&[&trace.answer]) => true,
+        Some(_) if has(&["or"]) && (is_everyday || has(&[&trace.answer])) => true,
         Some(_) if opens_with(&["is", "are", "do"]) && !has(&["what", "how"]) => false,
-        Some(Attribute::Size) => has(&["size", "how"]),
-        Some(Attribute::Color) => has(&["color"]),
-        Some(Attribute::Material) => has(&["material", "made"]),
+        Some(Attribute::Size) => has(&["size", "sizes", "how"]),
+        Some(Attribute::Color) => has(&["color", "colors"]),
+        Some(Attribute::Material) => has(&["material", "materials", "made"]),
         // "What is the red thing?"
         Some(Attribute::Shape) => {
-            has(&["shape"]) || (has(&["what"]) && !opens_with_attribute(words))
+            has(&["shape", "shapes"]) || (has(&["what"]) && !opens_with_attribute(words))
         }
         None if ["yes", "no"].contains(&trace.answer.as_str()) => {
             !opens_with(&["what", "how", "where"])
-                && has(&["is", "are", "do", "have", "any", "there", "can"])
+                && (is_everyday || has(&["is", "are", "do", "have", "any", "there", "can"]))
         }
-        None => has(&["many", "number"]),
+        None if trace.answer.parse::<usize>().is_ok() => {
+            has(&["many", "number"])
+                || (is_everyday && has(&["plus", "minus", "sum", "difference", "total", "take"]))
+        }
+        None => has(&["what", "where", "describe", "or", "colors", "sizes", "materials", "and"]),
     };
     let message = "The model cannot answer this. It counts cubes, spheres and cylinders, compares them, \
         and gives their color, size, material or shape.";

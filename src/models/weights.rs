@@ -1,11 +1,12 @@
 //! A weights file: a safetensors file whose metadata says how it was made.
 
+use reasonscope_data::clevr::syllabus::Syllabus;
 use std::collections::{BTreeMap, HashMap};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use burn::module::{ModuleMapper, ModuleVisitor, Param};
 use burn::prelude::*;
-use half::f16;
+use half::{bf16, f16};
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::de::DeserializeOwned;
@@ -40,6 +41,10 @@ impl Provenance {
         let stages = std::iter::successors(self.recipe.get("from"), |it| it["recipe"].get("from"));
         let earlier: u64 = stages.filter_map(|stage| stage["steps_done"].as_u64()).sum();
         self.steps_done + earlier as usize
+    }
+
+    pub fn syllabus(&self) -> Syllabus {
+        Syllabus::deserialize(&self.config["syllabus"]).unwrap_or_default()
     }
 
     /// The record of the encoder that it was trained on, if this repository trained that too.
@@ -143,6 +148,31 @@ impl Weights {
             Some(name) => bail!("the weights do not fit the model: {name} is missing or misshapen"),
             None => Ok(module),
         }
+    }
+
+    /// As `larger`, with each of these tensors in the first rows and columns of its namesake. That
+    /// starts a model from one with fewer words, answers or modules.
+    #[cfg(feature = "train")]
+    pub fn grown_into(&self, mut larger: Self) -> Self {
+        for (name, (shape, values)) in &mut larger.tensors {
+            let Some((own_shape, own)) = self.tensors.get(name) else { continue };
+            if own_shape.len() > shape.len() || own_shape.iter().zip(&*shape).any(|(a, b)| a > b) {
+                // Loading then names the misfit.
+                (*shape, *values) = (own_shape.clone(), own.clone());
+                continue;
+            }
+            let rows = values
+                .chunks_mut(shape[shape.len() - 1])
+                .zip(own.chunks(own_shape[own_shape.len() - 1]));
+            rows.for_each(|(row, own)| row[..own.len()].copy_from_slice(own));
+        }
+        larger
+    }
+
+    /// Rounds every number to eight significant bits, so that the file compresses better.
+    pub fn coarsen(&mut self) {
+        let numbers = self.tensors.values_mut().flat_map(|(_, values)| values);
+        numbers.for_each(|number| *number = bf16::from_f32(*number).to_f32());
     }
 
     /// Checkpoints keep f32, so that a resumed run goes on exactly. Other files are f16.

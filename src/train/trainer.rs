@@ -54,7 +54,12 @@ impl<'a> Trainer<'a> {
     ) -> Result<Self> {
         if let Some(earlier) = &run.from {
             earlier.expect_model(&provenance.model)?;
-            learner.load(earlier)?;
+            match earlier.provenance.syllabus() == provenance.syllabus() {
+                true => learner.load(earlier)?,
+                false => {
+                    learner.load(&earlier.grown_into(learner.weights(Provenance::default())))?
+                }
+            }
             provenance.recipe["from"] = json!(earlier.provenance);
             provenance.questions_seen = earlier.provenance.questions_seen;
         }

@@ -4,6 +4,7 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::area::Area;
+use crate::extent::Extent;
 
 /// `[x, y, width, height]` in pixels, from the top left.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,6 +20,12 @@ impl Bounds {
     #[doc(hidden)]
     pub fn around(pixels: impl Iterator<Item = (u32, u32)>) -> Self {
         pixels.fold(Self::default(), Self::including)
+    }
+
+    /// The same for cells of a grid.
+    #[doc(hidden)]
+    pub fn around_cells(cells: &[usize], Extent { columns, .. }: Extent) -> Self {
+        Self::around(cells.iter().map(|cell| ((cell % columns) as u32, (cell / columns) as u32)))
     }
 
     fn including(self, (column, row): (u32, u32)) -> Self {

@@ -24,6 +24,7 @@ pub const OVERLAY_STYLE: &str = ".veil { fill: #080b14; opacity: 0.4 }
 .cell { fill: #ffb224 }
 .mask { fill: #ffb224; opacity: 0.35 }
 .predicted { fill: none; stroke: #4cc3ff }
+.foreign { fill: none; stroke: #ff5c8a; stroke-dasharray: 1 2 }
 .outline { fill: none; stroke: white; stroke-width: 0.5 }
 .true { fill: none; stroke: white }";
 
@@ -36,6 +37,7 @@ pub struct Overlay<'a> {
     pub mask: Option<&'a Mask>,
     /// It covers the whole image.
     pub true_mask: Option<&'a Mask>,
+    pub foreign: &'a [Bounds],
     pub predicted: &'a [Bounds],
     pub truth: &'a [Bounds],
 }
@@ -48,6 +50,7 @@ impl Overlay<'_> {
             self.true_mask.map(|mask| mask_outline(mask, self.size)).unwrap_or_default();
         attention
             + &true_mask
+            + &outlines("foreign", self.foreign)
             + &outlines("predicted", self.predicted)
             + &outlines("true", self.truth)
     }

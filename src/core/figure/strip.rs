@@ -126,6 +126,7 @@ impl Strip<'_> {
             thresholding: self.thresholding,
             mask: trace.mask.as_ref().filter(|_| is_last),
             true_mask: None,
+            foreign: &trace.foreign,
             predicted: if is_last { &trace.boxes } else { &step.boxes },
             truth: truth.filter(|_| is_last).unwrap_or_default(),
         };

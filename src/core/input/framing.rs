@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::border::scene_in;
 use super::picture::{INPUT_HEIGHT, INPUT_WIDTH, Picture, normalize};
 use crate::boxes::bounds::Bounds;
+use crate::extent::Extent;
 
 const ASPECT: f32 = INPUT_WIDTH as f32 / INPUT_HEIGHT as f32;
 /// Training stretches its images by about this share.
@@ -74,6 +75,11 @@ impl Framing {
         let from = (corner + from * extent).round().clamp(first, end - 1.0);
         let sides = (corner + to * extent).round().clamp(from + 1.0, end) - from;
         Bounds([from.x, from.y, sides.x, sides.y].map(|pixels| pixels as u32))
+    }
+
+    /// The same for a box of cells, on a grid that covers the window.
+    pub fn place_cells(self, cells: Bounds, Extent { rows, columns }: Extent) -> Bounds {
+        self.place(cells.corners().map(|corner| corner / Vec2::new(columns as f32, rows as f32)))
     }
 
     /// The opposite: a point of the image, as shares of the window.

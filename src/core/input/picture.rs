@@ -11,6 +11,7 @@ use image::{
 
 use super::color_profile::convert_to_srgb;
 use super::limits::Limit;
+use crate::boxes::bounds::Bounds;
 
 pub const INPUT_WIDTH: u32 = 240;
 pub const INPUT_HEIGHT: u32 = 160;
@@ -68,6 +69,11 @@ impl Picture {
         let [width, height] = self.size();
         let shrink = width.max(height).div_ceil(LONGEST_SIDE_SHOWN);
         thumbnail(&self.0, width.div_ceil(shrink), height.div_ceil(shrink))
+    }
+
+    #[doc(hidden)]
+    pub fn part(&self, Bounds([x, y, width, height]): Bounds) -> Self {
+        Self(image::imageops::crop_imm(&self.0, x, y, width, height).to_image())
     }
 
     /// A PNG file to show.

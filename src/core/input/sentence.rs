@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::spelling::{Correction, corrected};
-use super::vocabulary::{TOKENS, Token, UNKNOWN, token};
+use super::vocabulary::{TOKENS, Token, token, token_among};
 
 /// CLEVR's longest question has 43 words.
 pub const MAX_WORDS: usize = 64;
@@ -53,20 +53,22 @@ impl Task {
         let asks = (0..tokens.len()).any(|place| {
             // "The cube which is red" does not ask, and "the color of the cube" does.
             let starts_clause = place > 0 && has(place + 1, &["is", "are", "has"]);
-            let names_attribute = has(place, &["color", "size", "material", "shape"]);
+            let names_attribute = has(place, &["color", "size", "material", "shape"])
+                || has(place, &["colors", "sizes", "materials"]);
             has(place, &["how", "count"])
+                || (place < 3 && has(place, &["describe", "sum", "difference"]))
                 || (has(place, &["what"]) && !starts_clause)
                 || (place < 2 && names_attribute && has(place + 1, &["of"]))
         });
         let points = (0..3).any(|place| has(place, &["find", "where", "point"]));
-        let sounds_asked =
-            text.contains(['?', '？']) || has(0, &["is", "are", "do", "can", "there"]);
+        let sounds_asked = text.contains(['?', '？'])
+            || has(0, &["is", "are", "do", "can", "there", "more", "fewer"]);
         if asks || (sounds_asked && !points) { Self::Answer } else { Self::Refer }
     }
 }
 
 /// A sentence as the models read it.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Sentence {
     /// In lower case, with contractions spelled out, typos repaired, and without punctuation.
     pub words: Vec<String>,
@@ -85,8 +87,7 @@ impl Sentence {
     /// One token a word, for a model that knows the first `known` tokens.
     #[doc(hidden)]
     pub fn tokens(&self, known: usize) -> Vec<Token> {
-        let tokens = self.words.iter().map(|word| token(word));
-        tokens.map(|token| if token < known { token } else { UNKNOWN }).collect()
+        self.words.iter().map(|word| token_among(word, known)).collect()
     }
 }
 
@@ -132,7 +133,7 @@ fn spell_out(word: &str) -> [&str; 2] {
 
 #[cfg(test)]
 mod tests {
-    use super::super::vocabulary::QUESTION_TOKENS;
+    use super::super::vocabulary::{QUESTION_TOKENS, UNKNOWN};
     use super::*;
 
     fn tokens(text: &str) -> Vec<Token> {
@@ -166,6 +167,8 @@ mod tests {
             "the ball has what color",
             "The two cubes are the same size?",
             "There is a cube; what is it made of",
+            "Describe the scene",
+            "more cubes than balls",
         ] {
             assert_eq!(Task::of(question), Task::Answer, "{question}");
         }

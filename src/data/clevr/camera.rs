@@ -6,7 +6,7 @@ use glam::{Mat3A, Vec2, Vec3A};
 pub const WIDTH: u32 = 480;
 pub const HEIGHT: u32 = 320;
 
-const FOCAL_LENGTH: f32 = 525.0;
+pub const FOCAL_LENGTH: f32 = 525.0;
 const IMAGE_CENTER: Vec2 = Vec2::new(WIDTH as f32 / 2.0, HEIGHT as f32 / 2.0);
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -20,7 +20,7 @@ const ROUNDS: usize = 30;
 pub struct Film(Vec2);
 
 impl Film {
-    const CLEVR: Self = Self(Vec2::new(WIDTH as f32, HEIGHT as f32));
+    pub const CLEVR: Self = Self(Vec2::new(WIDTH as f32, HEIGHT as f32));
 
     /// The size and the camera that explain the sightings. CLEVR's size, unless only another one does.
     pub fn fit(sightings: &[Sighting]) -> (Self, Camera) {

@@ -4,6 +4,18 @@ use glam::Vec3A;
 use reasonscope_core::random::Random;
 use serde::{Deserialize, Serialize};
 
+/// CLEVR's colours, in the order of their values.
+pub const PAINTS: [[u8; 3]; 8] = [
+    [87, 87, 87],
+    [173, 35, 35],
+    [42, 75, 215],
+    [29, 105, 20],
+    [129, 74, 25],
+    [129, 38, 192],
+    [41, 208, 208],
+    [255, 238, 51],
+];
+
 /// The default is tuned by eye against CLEVR's images. Training scenes jitter every field, so that
 /// the encoder cannot lean on whatever differences remain.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -34,6 +34,16 @@ impl Objects {
     pub fn only(self) -> Option<usize> {
         (self.count() == 1).then(|| self.0.trailing_zeros() as usize)
     }
+
+    pub fn pair(self) -> Option<[usize; 2]> {
+        Vec::from_iter(self.iter()).try_into().ok()
+    }
+
+    /// The members whose measure is within `margin` of the least.
+    pub fn least(self, margin: f32, measure: impl Fn(usize) -> f32) -> Self {
+        let least = self.iter().map(&measure).fold(f32::INFINITY, f32::min);
+        self.keep(|index| measure(index) < least + margin)
+    }
 }
 
 impl BitOr for Objects {

@@ -2,9 +2,11 @@
 
 use anyhow::{Result, ensure};
 use reasonscope_core::input::sentence::Sentence;
-use reasonscope_core::input::vocabulary::{TOKENS, Token};
+use reasonscope_core::input::vocabulary::{TOKENS, Token, UNKNOWN};
 
-use super::program::Program;
+use super::program::{Function, Program};
+use super::report::Report;
+use super::syllabus::Syllabus;
 
 /// The most modules that a program may have. CLEVR's longest has 25.
 pub const MAX_MODULES: usize = 32;
@@ -30,6 +32,27 @@ impl ParsedQuery {
         ensure!(nodes <= MAX_MODULES, TooLong);
         let (word_attention, is_read) = (vec![None; nodes], vec![true; tokens.len()]);
         Ok(Self { sentence, tokens, program, word_attention, is_read, confidence: 1.0 })
+    }
+
+    /// For a model that knows only a syllabus's words and functions. If a function must give way to
+    /// one that means something else, there is no confidence in the program.
+    pub fn within(&self, syllabus: Syllabus) -> Self {
+        use Function::{Hidden, Majority};
+        let keeps_its_sense = |node: &&Program| {
+            node.function.syllabus() <= syllabus
+                || matches!(node.function, Hidden | Majority(_))
+                || matches!(node.function, Function::Report(Report::Name | Report::Values(_)))
+        };
+        let is_faithful = self.program.nodes().iter().all(keeps_its_sense);
+        let known = self.sentence.tokens(syllabus.tokens()).into_iter().zip(&self.tokens);
+        Self {
+            tokens: known
+                .map(|(known, &read)| if read == UNKNOWN { read } else { known })
+                .collect(),
+            program: self.program.within(syllabus),
+            confidence: self.confidence * f32::from(is_faithful),
+            ..self.clone()
+        }
     }
 }
 

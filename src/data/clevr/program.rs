@@ -4,6 +4,8 @@ use std::fmt;
 
 use super::attributes::{Attribute, VALUES, Value};
 pub use super::function::Function;
+use super::report::Report;
+use super::syllabus::Syllabus;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Program {
@@ -44,7 +46,7 @@ impl Program {
     /// comparison have none, because they follow it.
     pub fn alternatives(&self, node: usize) -> Vec<Function> {
         let function = self.nodes()[node].function;
-        let is_comparison = matches!(self.function, Function::Equal(_));
+        let is_comparison = matches!(self.function, Function::Equal(_) | Function::Sizes);
         let follows = is_comparison && matches!(function, Function::Query(_));
         Function::all().filter(|other| !follows && function.is_akin_to(*other)).collect()
     }
@@ -65,6 +67,12 @@ impl Program {
             edited.inputs.iter_mut().for_each(|query| query.function = Function::Query(attribute));
         }
         edited
+    }
+
+    /// With each function [`Function::within`] a syllabus.
+    pub fn within(&self, syllabus: Syllabus) -> Self {
+        let inputs = self.inputs.iter().map(|input| input.within(syllabus)).collect();
+        Self { function: self.function.within(syllabus), inputs }
     }
 
     /// A short name for a described object: "the red cube", or "the red cube …" if more is said.
@@ -106,28 +114,47 @@ pub enum Answer {
     Number(usize),
     Truth(bool),
     Value(Value),
+    /// One of [`WORDS`].
+    Word(&'static str),
+    /// Stands for what that report says of the objects that the answer rests on.
+    Report(Report),
 }
 
 /// The first answers are 0, 1, 2 and so on.
 pub const NUMBERS: usize = 11;
-/// The models choose among 0 to 10, no, yes and the attribute values.
+/// CLEVR's answers: 0 to 10, no, yes and the attribute values.
 pub const ANSWERS: usize = NUMBERS + 2 + VALUES;
+/// The everyday syllabus adds these, and then the reports.
+#[rustfmt::skip]
+const WORDS: [&str; 11] = [
+    "left", "right", "front", "back", "behind", "closer", "farther", "larger", "smaller",
+    "the same size", "the same number",
+];
+const EVERYDAY_ANSWERS: usize = ANSWERS + WORDS.len() + Report::ALL.len();
 
 impl Answer {
+    /// How many scores a model has.
+    pub fn count(syllabus: Syllabus) -> usize {
+        if syllabus.is_clevr() { ANSWERS } else { EVERYDAY_ANSWERS }
+    }
+
     /// This answer's place among a model's scores. Numbers past ten have none.
     pub fn index(self) -> Option<usize> {
         match self {
             Self::Number(number) => (number < NUMBERS).then_some(number),
             Self::Truth(truth) => Some(NUMBERS + usize::from(truth)),
             Self::Value(value) => Some(NUMBERS + 2 + value as usize),
+            _ => (ANSWERS..EVERYDAY_ANSWERS).find(|&index| Self::from_index(index) == self),
         }
     }
 
     pub fn from_index(index: usize) -> Self {
-        match index.checked_sub(NUMBERS) {
-            None => Self::Number(index),
-            Some(past @ 0..2) => Self::Truth(past == 1),
-            Some(past) => Self::Value(Value::ALL[past - 2]),
+        match (index.checked_sub(NUMBERS), index.checked_sub(ANSWERS)) {
+            (None, _) => Self::Number(index),
+            (Some(past @ 0..2), _) => Self::Truth(past == 1),
+            (Some(past), None) => Self::Value(Value::ALL[past - 2]),
+            (_, Some(past)) if past < WORDS.len() => Self::Word(WORDS[past]),
+            (_, Some(past)) => Self::Report(Report::ALL[past - WORDS.len()]),
         }
     }
 }
@@ -138,6 +165,8 @@ impl fmt::Display for Answer {
             Self::Number(number) => write!(formatter, "{number}"),
             Self::Truth(truth) => formatter.write_str(if *truth { "yes" } else { "no" }),
             Self::Value(value) => formatter.write_str(value.name()),
+            Self::Word(word) => formatter.write_str(word),
+            Self::Report(report) => formatter.write_str(report.name()),
         }
     }
 }

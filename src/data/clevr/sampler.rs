@@ -7,6 +7,7 @@ use reasonscope_core::random::Random;
 
 use super::attributes::Attribute;
 use super::camera::Camera;
+use super::foreign::ForeignThing;
 use super::render::{Look, jitter_point, visible_pixels};
 use super::scene::{Direction, FLOOR_HALF_WIDTH, Object, Scene};
 
@@ -16,12 +17,25 @@ pub const MIN_VISIBLE_PIXELS: usize = 200;
 const PLACEMENT_TRIES: usize = 50;
 
 pub fn sample_scene(count: usize, random: &mut Random) -> Scene {
-    let mut scene = Scene {
+    filled(empty_scene(random), count, random)
+}
+
+/// From 1 to 10, more often many.
+pub fn crowd_size(random: &mut Random) -> usize {
+    1 + random.below(10).max(random.below(10))
+}
+
+pub(super) fn empty_scene(random: &mut Random) -> Scene {
+    Scene {
         objects: Vec::new(),
+        foreign: Vec::new(),
         right: Scene::CLEVR_RIGHT,
         camera: Camera::at(jitter_point(Camera::HOME, 0.5, random)),
         look: Look::jittered(random),
-    };
+    }
+}
+
+pub(super) fn filled(mut scene: Scene, count: usize, random: &mut Random) -> Scene {
     loop {
         scene.objects.clear();
         let placed = (0..count).all(|_| add_object(&mut scene, random));
@@ -42,7 +56,13 @@ pub fn add_object(scene: &mut Scene, random: &mut Random) -> bool {
     for _ in 0..PLACEMENT_TRIES {
         object.position =
             Vec2::new(random.jitter(FLOOR_HALF_WIDTH), random.jitter(FLOOR_HALF_WIDTH));
-        if scene.objects.iter().all(|other| are_apart(scene, &object, other)) {
+        let is_clear = |thing: &ForeignThing| {
+            let gap = thing.position.distance(object.position) - object.radius();
+            gap > 0.8 * thing.form.reach() * thing.radius
+        };
+        if scene.objects.iter().all(|other| are_apart(scene, &object, other))
+            && scene.foreign.iter().all(is_clear)
+        {
             scene.objects.push(object);
             return true;
         }

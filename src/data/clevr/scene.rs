@@ -6,6 +6,7 @@ use strum::{IntoStaticStr, VariantArray};
 
 use super::attributes::{Attribute, Value};
 use super::camera::Camera;
+use super::foreign::ForeignThing;
 use super::look::Look;
 use super::objects::Objects;
 
@@ -71,6 +72,7 @@ impl Direction {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scene {
     pub objects: Vec<Object>,
+    pub foreign: Vec<ForeignThing>,
     /// What "right" means on the floor. CLEVR takes it from the camera before jittering it.
     pub right: Vec2,
     pub camera: Camera,
@@ -87,7 +89,10 @@ impl Scene {
     pub fn checked(self) -> Result<Self> {
         const FARTHEST: f32 = 100.0;
         let limit = Objects::CAPACITY;
-        ensure!(self.objects.len() <= limit, "it has over {limit} objects, which is the limit");
+        ensure!(
+            self.objects.len() + self.foreign.len() <= limit,
+            "it has over {limit} objects, which is the limit"
+        );
         ensure!(
             self.objects.iter().all(|o| o.position.length() <= FARTHEST && o.rotation.is_finite()),
             "an object stands over {FARTHEST} units from the middle of the floor"

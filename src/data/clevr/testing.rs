@@ -13,6 +13,7 @@ pub fn scene_of(objects: &[([Value; 4], [f32; 2])]) -> Scene {
     };
     Scene {
         objects: objects.iter().map(place).collect(),
+        foreign: Vec::new(),
         right: Scene::CLEVR_RIGHT,
         camera: Camera::at(Camera::HOME),
         look: Default::default(),

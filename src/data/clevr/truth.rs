@@ -46,7 +46,7 @@ impl Judgement {
     /// For a program that was edited, and so has no sentence.
     pub fn of_program(program: &Program, scene: &Scene) -> Self {
         let known = match program.function.answers() {
-            true => execute(program, scene).map(|it| TrueAnswer::new(it.answer, it.evidence)),
+            true => execute(program, scene).map(|it| TrueAnswer::new(it.text(scene), it.evidence)),
             false => {
                 select(program, scene).map(|it| TrueAnswer::new(referent_count(it.count()), it))
             }
@@ -68,7 +68,9 @@ fn misfit(program: &Program, scene: &Scene) -> String {
         (Function::Visible(_), _) => {
             "an object is only slightly hidden, so it is neither fully nor partially visible".into()
         }
-        (Function::Commonest(_), 2..) => "there is a tie".into(),
+        (Function::Commonest(_) | Function::Rarest(_), 2..) => "there is a tie".into(),
+        (Function::Occurring(..), _) => "no one value occurs so many times".into(),
+        (Function::Between | Function::Midway, _) => "“between” needs two objects".into(),
         _ => format!("it speaks of several objects, and the scene has {count}"),
     }
 }

@@ -2,7 +2,6 @@
 
 use anyhow::{Context, Result, anyhow};
 use reasonscope_core::input::sentence::Sentence;
-use reasonscope_core::input::vocabulary::TOKENS;
 use reasonscope_core::trace::Trace;
 use reasonscope_data::clevr::parsed_query::ParsedQuery;
 use reasonscope_models::reasoner::{self, Interventions, Query};
@@ -63,7 +62,7 @@ fn interventions(
     changes.without_guidance = experiment.without_guidance;
     if !experiment.guided_by.is_empty() {
         let sentence = Sentence::parse(&experiment.guided_by).context(Misfit::Guidance)?;
-        changes.guided_by = Some(sentence.tokens(TOKENS));
+        changes.guided_by = Some(sentence);
     }
     engine.check_interventions(image, &changes).context(Misfit::Guidance)?;
     Ok(changes)

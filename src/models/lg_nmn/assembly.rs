@@ -2,6 +2,7 @@
 
 use burn::prelude::*;
 use reasonscope_data::clevr::program::{Function, Program};
+use reasonscope_data::clevr::syllabus::Syllabus;
 
 use super::modules::module_of;
 use crate::nn::layers::{Pick, indices};
@@ -16,7 +17,7 @@ pub struct Node {
     pub depth: usize,
 }
 
-pub fn flatten<'a>(programs: impl Iterator<Item = &'a Program>) -> Vec<Node> {
+pub fn flatten<'a>(programs: impl Iterator<Item = &'a Program>, syllabus: Syllabus) -> Vec<Node> {
     let mut nodes: Vec<Node> = Vec::new();
     for (program, tree) in programs.enumerate() {
         let start = nodes.len();
@@ -24,7 +25,7 @@ pub fn flatten<'a>(programs: impl Iterator<Item = &'a Program>) -> Vec<Node> {
             let inputs = inputs.iter().map(|input| start + input).collect();
             nodes.push(Node {
                 function: *function,
-                module: module_of(*function),
+                module: module_of(*function, syllabus),
                 program,
                 inputs,
                 depth: 0,
@@ -37,6 +38,11 @@ pub fn flatten<'a>(programs: impl Iterator<Item = &'a Program>) -> Vec<Node> {
         }
     }
     nodes
+}
+
+/// Each program's last node.
+pub fn roots(nodes: &[Node]) -> Vec<usize> {
+    (0..nodes.len()).filter(|&node| nodes[node].depth == 0).collect()
 }
 
 /// The nodes of each call. The deepest node that is ready goes next, and takes along every other

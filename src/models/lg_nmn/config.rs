@@ -1,6 +1,7 @@
 //! The sizes and options that an execution engine is built with.
 
-use reasonscope_core::input::vocabulary::TOKENS;
+use reasonscope_core::input::vocabulary::CLEVR_TOKENS;
+use reasonscope_data::clevr::syllabus::Syllabus;
 use serde::{Deserialize, Serialize};
 use strum::EnumString;
 
@@ -11,11 +12,20 @@ pub struct LgConfig {
     /// How much of the vocabulary the model knows.
     pub tokens: usize,
     pub ablation: Option<Ablation>,
+    #[serde(default, skip_serializing_if = "Syllabus::is_clevr")]
+    pub syllabus: Syllabus,
 }
 
 impl Default for LgConfig {
     fn default() -> Self {
-        Self { width: 32, tokens: TOKENS, ablation: None }
+        Self { width: 32, tokens: CLEVR_TOKENS, ablation: None, syllabus: Syllabus::Clevr }
+    }
+}
+
+impl LgConfig {
+    #[cfg(feature = "train")]
+    pub fn of(syllabus: Syllabus) -> Self {
+        Self { syllabus, tokens: syllabus.tokens(), ..Self::default() }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use reasonscope_core::input::sentence::Task;
 use reasonscope_core::trace::Trace;
-use reasonscope_data::clevr::program::{ANSWERS, Function};
+use reasonscope_data::clevr::program::{Answer, Function};
 
 use super::config::{LgConfig, Variant};
 use super::convolution::TAPS;
@@ -21,7 +21,7 @@ pub fn explain(variant: Variant, config: LgConfig, trace: &Trace, index: usize) 
             _ => "Point at an object to see how much it draws on the others.",
         }),
         sizes: vec![
-            ('A', ANSWERS),
+            ('A', Answer::count(config.syllabus)),
             ('D', config.width),
             ('G', GUIDES),
             ('N', trace.objects.len()),
@@ -111,5 +111,31 @@ pub fn purpose(function: Function) -> &'static str {
         Commonest(_) => "Finds the value that most of the selected objects have.",
         Equal(_) => "Compares two objects’ attributes.",
         EqualInteger | LessThan | GreaterThan => "Compares two counts.",
+        Part(_) => "Keeps the selected objects in one half of the picture.",
+        Absent => "Keeps what fits a word that no scene has, which should be nothing.",
+        Hidden => "Keeps the selected objects that another partly hides.",
+        Except => "Drops its second selection from its first.",
+        Relation(_) => {
+            "Moves from the selected object to all that stand to it as its argument says."
+        }
+        Between => "Moves from two selected objects to those between them.",
+        Midway => "Of its second selection, keeps the object most nearly between the first two.",
+        Farthest => "Of its second selection, keeps the object farthest from its first.",
+        Superlative(_) => "Keeps the selected object that fits its argument best.",
+        CountIs(..) => "Holds the selection’s count against a number.",
+        Kinds(_) => "Counts an attribute’s different values in the selection.",
+        Distinct(_) => "Checks whether the selected objects all differ in an attribute.",
+        Repeats(_) => "Checks whether any two selected objects agree in an attribute.",
+        Rarest(_) => "Finds the value that the fewest of the selected objects have.",
+        Majority(_) => "Finds which of two values more of the selected objects have.",
+        Occurring(..) => "Finds the value that so many of the selected objects have.",
+        Mostly(_) => "Checks whether most of the selected objects fit its argument.",
+        Side(_) => "Says which half of the picture the selected object is in.",
+        Choose(_) => "Gives its direction if anything is selected, and otherwise the opposite.",
+        Report(_) => "Has the answer read off the selected objects.",
+        Sum => "Adds two counts.",
+        Difference => "Takes the smaller of two counts from the larger.",
+        Both => "Checks whether both of its selections hold anything.",
+        Sizes => "Compares two objects’ sizes.",
     }
 }

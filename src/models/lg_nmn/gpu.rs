@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use bytemuck::cast_slice;
 use reasonscope_core::input::vocabulary::{Token, UNKNOWN};
 use reasonscope_data::clevr::parsed_query::MAX_MODULES;
-use reasonscope_data::clevr::program::{ANSWERS, Program};
+use reasonscope_data::clevr::program::{Answer, Program};
 use reasonscope_gpu::header::Header;
 use reasonscope_gpu::kernels::{Kernels, THREADS};
 use reasonscope_gpu::runtime::Gpu;
@@ -15,15 +15,16 @@ use reasonscope_gpu::{declare_kernels, source};
 use super::config::{Ablation, LgConfig};
 use super::convolution::{TAP_SHARPNESS, TAPS};
 use super::guidance::{GUIDES, Guidance};
-use super::model::{Execution, LgNmn, PLACE_SCALE, POOLING_FLOOR, PROBE_SCALE, argument_rows};
-use super::modules::{frame_of, module_of};
+use super::model::{Execution, LgNmn, PLACE_SCALE, POOLING_FLOOR, PROBE_SCALE};
+use super::modules::{argument_rows, frame_of, module_of};
 use super::sites::MAX_SITES;
 use crate::encoders::objects::grid::{CENTER, FEATURES};
 use crate::nn::forcing::Forced;
 use crate::nn::phrases::gpu as phrases;
 use crate::nn::question::question_buffer;
 use crate::nn::selection::COUNT_CODE;
-use crate::nn::shaders::{COUNTING, PHRASE_STATES, QUESTION};
+use crate::nn::shaders::{COUNTING, PHRASE_STATES, QUESTION, TALLY};
+use crate::nn::tally::Tally;
 
 static LG_CONV: Source = source!("lg_nmn/lg_conv");
 static PROGRAM: Source = source!("lg_nmn/program");
@@ -32,7 +33,7 @@ declare_kernels! {
     LG_STEM = "lg_nmn/lg_stem" with [PROGRAM];
     LG_GUIDANCE = "lg_nmn/lg_guidance" with [QUESTION, PHRASE_STATES, PROGRAM];
     LG_MODULES = "lg_nmn/lg_modules" with [PROGRAM, LG_CONV];
-    LG_ANSWER = "lg_nmn/lg_answer" with [PROGRAM, COUNTING];
+    LG_ANSWER = "lg_nmn/lg_answer" with [PROGRAM, COUNTING, TALLY];
 }
 
 /// How many numbers the shaders' `Node` has.
@@ -68,7 +69,7 @@ impl GpuLgNmn {
             ("kernels", MAX_MODULES * MAX_SITES * MAX_SITES),
             ("maps", MAX_MODULES * MAX_SITES * width),
             ("selections", MAX_MODULES * MAX_SITES),
-            ("answer_logits", ANSWERS),
+            ("answer_logits", Answer::count(model.config.syllabus)),
         ];
         if let Some(guidance) = &model.guidance {
             describe_guidance(&mut header, guidance);
@@ -136,7 +137,7 @@ impl GpuLgNmn {
         words.extend(Forced::buffer(forced, MAX_SITES).iter().map(|n| n.to_bits() as usize));
         for (&Program { function, .. }, inputs) in program.nodes().into_iter().zip(program.wiring())
         {
-            let rows: Vec<usize> = argument_rows(function, self.config.tokens).collect();
+            let rows: Vec<usize> = argument_rows(function, self.config.syllabus).collect();
             let padded = |list: &[usize], length| [list, &[0; 3]].concat()[..length].to_vec();
             words.extend(
                 [
@@ -147,7 +148,7 @@ impl GpuLgNmn {
                 ]
                 .concat(),
             );
-            words.extend(self.blocks[module_of(function)].as_flattened());
+            words.extend(self.blocks[module_of(function, self.config.syllabus)].as_flattened());
         }
         let mut features: Vec<u32> = cast_slice(sites).to_vec();
         features.resize(features.len().max(FEATURES), 0);
@@ -181,6 +182,7 @@ fn header(model: &LgNmn) -> Header {
     header.number("PLACE_SCALE", PLACE_SCALE);
     header.number("PROBE_SCALE", PROBE_SCALE);
     header.number("POOLING_FLOOR", POOLING_FLOOR);
+    Tally::describe(model.tally.as_ref(), &mut header);
     header.tensor("ARGUMENT_EMBEDDINGS", &model.argument_embedding);
     for (name, layer) in [
         ("STEM_0", &model.stem[0]),

@@ -9,20 +9,21 @@ use burn::module::Param;
 use burn::nn::Linear;
 use burn::prelude::*;
 use burn::tensor::activation::{relu, sigmoid};
-use reasonscope_core::input::vocabulary::{TOKENS, Token, UNKNOWN, token};
+use reasonscope_core::input::vocabulary::{Token, UNKNOWN};
 use reasonscope_data::clevr::attributes::VALUES;
-use reasonscope_data::clevr::program::{ANSWERS, Function, Program};
+use reasonscope_data::clevr::program::{Answer, Program};
 
 use super::assembly::{Node, Outputs};
 use super::config::{Ablation, LgConfig, Variant};
 use super::guidance::{Context, GUIDES, Guidance};
-use super::modules::{Block, MODULES, frame_of, module_of};
+use super::modules::{Block, argument_rows, embedding_rows, frame_of, modules};
 use super::sites::Sites;
 use super::{assembly, convolution};
 use crate::encoders::objects::grid::{CENTER, FEATURES};
 use crate::nn::forcing::Forced;
 use crate::nn::layers::{Initializer, Pick, elu, indices, tensor, values};
 use crate::nn::selection::{COUNT_CODE, count_code};
+use crate::nn::tally::{TALLY_CODE, Tally, tally_code};
 use crate::weights::Weights;
 
 /// The width of the layers that read the encoder's features, and of the classifier.
@@ -38,7 +39,7 @@ pub struct LgNmn {
     pub stem: Vec<Linear>,
     /// How far right and back a site stands: on the floor, and then as the camera sees it.
     pub places: Vec<Linear>,
-    /// `[modules + tokens, D]`
+    /// `[tokens + operations, D]`
     pub argument_embedding: Param<Tensor<2>>,
     pub guidance: Option<Guidance>,
     /// Ablation C1's alone.
@@ -48,6 +49,7 @@ pub struct LgNmn {
     pub probe: Linear,
     /// For training alone: reads from a matching module the value that each of its inputs has.
     pub value_probe: Linear,
+    pub tally: Option<Tally>,
     pub classifier: Linear,
     pub scores: Linear,
     #[module(skip)]
@@ -71,7 +73,9 @@ pub struct Forward {
     pub maps: Tensor<3>,
     /// `[M, N, 1]` logits.
     pub selections: Tensor<3>,
-    /// `[P, ANSWERS]`
+    /// `[P, 1, VALUES]`, of each root's selection.
+    pub tally: Option<Tensor<3>>,
+    /// `[P, answers]`
     pub answer_logits: Tensor<2>,
 }
 
@@ -81,30 +85,31 @@ pub struct Execution {
     pub selections: Vec<f32>,
     /// `[M, N, N]`: G. Empty without guidance.
     pub kernels: Vec<f32>,
-    /// `[ANSWERS]`
+    /// `[answers]`
     pub answer_logits: Vec<f32>,
-}
-
-/// The rows of the argument embedding that add up to a function: its module's, and its words'.
-pub fn argument_rows(function: Function, tokens: usize) -> impl Iterator<Item = usize> {
-    function.argument().into_iter().map(token).chain([tokens + module_of(function)])
 }
 
 impl LgNmn {
     pub fn new(variant: Variant, config: LgConfig, init: &mut Initializer) -> Self {
-        let LgConfig { width, tokens, ablation } = config;
+        let LgConfig { width, tokens, ablation, syllabus } = config;
+        let is_everyday = !syllabus.is_clevr();
+        let (more_inputs, classifier) =
+            if is_everyday { (TALLY_CODE + width, 2 * WIDE) } else { (0, WIDE) };
         Self {
             stem: vec![init.linear(FEATURES, WIDE, 2.0), init.linear(WIDE, width, 1.5)],
             places: vec![init.linear(FEATURES, WIDE, 1.0), init.linear(WIDE, 4, 0.1)],
-            argument_embedding: init.noise([tokens + MODULES.len(), width], 0.7),
+            argument_embedding: init.noise([embedding_rows(syllabus), width], 0.7),
             guidance: (variant != Variant::Iep)
                 .then(|| Guidance::new(variant == Variant::LgCosatt, tokens, width, init)),
             gains: (ablation == Some(Ablation::C1)).then(|| init.linear(GUIDES, width, 1.0)),
-            blocks: MODULES.iter().map(|module| Block::new(module.arity(), width, init)).collect(),
+            blocks: modules(syllabus)
+                .map(|module| Block::new(module.arity(), width, init))
+                .collect(),
             probe: init.linear(width, 1, 0.3),
             value_probe: init.linear(width, 2 * VALUES, 0.3),
-            classifier: init.linear(2 * width + COUNT_CODE, WIDE, 1.4),
-            scores: init.linear(WIDE, ANSWERS, 0.3),
+            tally: is_everyday.then(|| Tally::new(width, init)),
+            classifier: init.linear(2 * width + COUNT_CODE + more_inputs, classifier, 1.4),
+            scores: init.linear(classifier, Answer::count(syllabus), 0.3),
             config,
         }
     }
@@ -112,15 +117,17 @@ impl LgNmn {
     pub fn load(variant: Variant, weights: &Weights) -> Result<Self> {
         let config: LgConfig = weights.config()?;
         ensure!(
-            (2..=1024).contains(&config.width) && config.tokens == TOKENS,
-            "an execution engine is 2 to 1,024 wide, and knows {TOKENS} words"
+            (2..=1024).contains(&config.width) && config.tokens == config.syllabus.tokens(),
+            "an execution engine is 2 to 1,024 wide, and knows {} words",
+            config.syllabus.tokens()
         );
         weights.load(|init| Self::new(variant, config, init))
     }
 
     pub fn forward(&self, sites: &Sites, requests: &[Request]) -> Forward {
         let device = sites.features.device();
-        let nodes = assembly::flatten(requests.iter().map(|request| request.program));
+        let nodes =
+            assembly::flatten(requests.iter().map(|request| request.program), self.config.syllabus);
         let image_of = |node: &Node| requests[node.program].image;
         let (stem, arguments) = (self.stem(sites.features.clone()), self.arguments(&nodes));
         let places = self.places(sites.features.clone());
@@ -150,18 +157,12 @@ impl LgNmn {
             outputs.record(&call, maps);
         }
 
-        let roots = outputs.of((0..nodes.len()).filter(|&node| nodes[node].depth == 0));
         let present = sites.present.pick(indices(requests.iter().map(|r| r.image), &device));
         let maps = outputs.of(0..nodes.len());
         let selections = self.probe.forward(maps.clone()) * PROBE_SCALE;
-        Forward {
-            stem,
-            places,
-            guides,
-            maps,
-            selections,
-            answer_logits: self.classify(roots, present),
-        }
+        let (answer_logits, tally) =
+            self.classify(&nodes, [&maps, &selections, &arguments], present);
+        Forward { stem, places, guides, maps, selections, tally, answer_logits }
     }
 
     /// One program, on one image's `[sites, FEATURES]`, on the CPU. With no `query` to guide it, G is 1.
@@ -225,7 +226,7 @@ impl LgNmn {
         let shape @ [_, rows] = [nodes.len(), table.dims()[0]];
         let mut marks = vec![0.0; nodes.len() * rows];
         for (marks, node) in marks.chunks_mut(rows).zip(nodes) {
-            argument_rows(node.function, self.config.tokens).for_each(|row| marks[row] = 1.0);
+            argument_rows(node.function, self.config.syllabus).for_each(|row| marks[row] = 1.0);
         }
         tensor(marks, shape, &table.device()).matmul(table).unsqueeze_dim(1)
     }
@@ -261,13 +262,37 @@ impl LgNmn {
         }))
     }
 
-    /// Reads the mean of all sites, the mean of the selected ones, and how many those are.
-    fn classify(&self, roots: Tensor<3>, present: Tensor<3>) -> Tensor<2> {
-        let selected = sigmoid(self.probe.forward(roots.clone()) * PROBE_SCALE) * present.clone();
+    /// Reads each root's mean over all sites, its mean over the selected ones, and how many those are.
+    /// With a tally, it also reads that and the root's argument. Gives the logits and the tally.
+    fn classify(
+        &self,
+        nodes: &[Node],
+        [maps, selections, arguments]: [&Tensor<3>; 3],
+        present: Tensor<3>,
+    ) -> (Tensor<2>, Option<Tensor<3>>) {
+        let (roots, device) = (assembly::roots(nodes), present.device());
+        let rows =
+            |of: &dyn Fn(usize) -> usize| indices(roots.iter().map(|&root| of(root)), &device);
+        let selected = |rows| sigmoid(selections.pick(rows)) * present.clone();
+        let (maps, own) = (maps.pick(rows(&|root| root)), selected(rows(&|root| root)));
         let mean = |weights: Tensor<3>| {
-            (roots.clone() * weights.clone()).sum_dim(1) / (weights.sum_dim(1) + POOLING_FLOOR)
+            (maps.clone() * weights.clone()).sum_dim(1) / (weights.sum_dim(1) + POOLING_FLOOR)
         };
-        let summary = vec![mean(present), mean(selected.clone()), count_code(selected.sum_dim(1))];
-        self.scores.forward(relu(self.classifier.forward(Tensor::cat(summary, 2)))).flatten(0, 1)
+        let (count, mean_selected) = (own.clone().sum_dim(1), mean(own));
+        let mut summary =
+            vec![mean(present.clone()), mean_selected.clone(), count_code(count.clone())];
+        let tally = self.tally.as_ref().map(|tally| {
+            let tally = tally.forward(mean_selected, count.clone() + POOLING_FLOOR);
+            let sides = [<[usize]>::first, <[usize]>::last].map(|side| {
+                selected(rows(&|root| *side(&nodes[root].inputs).unwrap_or(&root))).sum_dim(1)
+            });
+            summary.extend([
+                tally_code(tally.clone(), count, sides),
+                arguments.pick(rows(&|root| root)),
+            ]);
+            tally
+        });
+        let hidden = relu(self.classifier.forward(Tensor::cat(summary, 2)));
+        (self.scores.forward(hidden).flatten(0, 1), tally)
     }
 }

@@ -5,7 +5,7 @@ use anyhow::Result;
 use burn::prelude::*;
 use bytemuck::cast_slice;
 use reasonscope_core::input::sentence::{MAX_WORDS, Sentence, Task};
-use reasonscope_core::input::vocabulary::{TOKENS, Token, UNKNOWN};
+use reasonscope_core::input::vocabulary::{Token, UNKNOWN};
 use reasonscope_core::math::largest;
 use reasonscope_core::random::Random;
 use reasonscope_data::clevr::grammar::{Expression, Family, Question};
@@ -21,7 +21,7 @@ use super::generator::model::{Decoding, GeneratorNetwork};
 use super::generator::parse::first_slot;
 use super::gpu::GpuLgNmn;
 use super::model::{LgNmn, Request};
-use super::modules::MODULES;
+use super::modules::OPERATIONS;
 use super::sites::{MAX_SITES, Sites, occupied};
 use crate::encoder::Sample;
 use crate::encoders::objects::grid::FEATURES;
@@ -40,7 +40,8 @@ pub async fn compare(
 ) -> Result<Differences> {
     let mut differences = Differences::default();
     let sentence = "are there more cubes left of the red ball than things behind the second cylinder from the left";
-    let tokens = Sentence::parse(sentence)?.tokens(TOKENS);
+    let known = generator.syllabus.tokens().min(engine.config.tokens);
+    let tokens = Sentence::parse(sentence)?.tokens(known);
     generator_kernels(&mut differences, generator, gpu_generator, &tokens).await?;
     engine_kernels(&mut differences, engine, gpu_engine, &tokens, samples).await?;
 
@@ -55,7 +56,7 @@ pub async fn compare(
         let forced = Forced::new(1, (0..sites.len() / FEATURES).map(|site| site == 2));
         for (index, (text, program)) in cases.into_iter().enumerate() {
             let forced = (index == 0 && !sites.is_empty()).then_some(&forced);
-            let (task, tokens) = (Task::of(&text), Sentence::parse(&text)?.tokens(TOKENS));
+            let (task, tokens) = (Task::of(&text), Sentence::parse(&text)?.tokens(known));
             // Among 64 equal words, rounding decides which one is read.
             if tokens.len() < MAX_WORDS {
                 let expected = generator.decode(task, &tokens, |chances| largest(chances).0);
@@ -147,7 +148,7 @@ async fn engine_kernels(
     samples: &[Sample],
 ) -> Result<()> {
     let mut program = Program::scene();
-    for function in MODULES.iter().skip(1).step_by(2).copied().cycle() {
+    for function in OPERATIONS.iter().skip(1).step_by(3).copied().cycle() {
         program = match function.arity() {
             arity if program.nodes().len() + arity > MAX_MODULES => break,
             1 => program.then(function),

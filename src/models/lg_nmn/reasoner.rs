@@ -49,8 +49,9 @@ struct State {
 
 pub fn load(&Parts { weights, files, gpu }: &Parts) -> Result<Box<dyn Reasoner>> {
     let variant = weights.provenance.model.parse()?;
-    let generator = ProgramGenerator::new(&files[ProgramGenerator::NAME], gpu)?;
     let network = LgNmn::load(variant, weights)?;
+    let generator =
+        ProgramGenerator::new(&files[ProgramGenerator::NAME], network.config.syllabus, gpu)?;
     let shaders = gpu.map(|gpu| GpuLgNmn::new(gpu, &network)).transpose()?;
     Ok(Box::new(LgReasoner {
         variant,
@@ -68,15 +69,22 @@ impl LgReasoner {
         parsed: &ParsedQuery,
         changes: &Interventions,
     ) -> Result<Trace> {
-        let (State { sites, regions }, ParsedQuery { program, tokens, .. }) =
+        let (State { sites, regions }, ParsedQuery { program, sentence, .. }) =
             (image.data()?, parsed);
         let forced = changes.force.map(|force| forced(force, regions));
-        let tokens = changes.guiding(tokens);
+        let tokens = changes.guiding(sentence, self.network.config.tokens);
+        let tokens = tokens.as_deref();
         let execution = match &self.shaders {
             Some(shaders) => shaders.execute(sites, program, tokens, forced.as_ref()).await?,
             None => self.network.execute(sites, program, tokens, forced.as_ref()),
         };
-        Ok(trace((image, regions), parsed, &execution, self.temperature))
+        Ok(trace(
+            (image, regions),
+            parsed,
+            &execution,
+            self.network.config.syllabus,
+            self.temperature,
+        ))
     }
 }
 
@@ -98,7 +106,7 @@ impl Reasoner for LgReasoner {
         changes: &'a Interventions,
     ) -> Pending<'a, Trace> {
         Box::pin(async move {
-            let parsed = &*self.generator.program_for(query).await?;
+            let parsed = &self.generator.program_for(query).await?;
             self.execute(image, parsed, changes).await
         })
     }
@@ -172,9 +180,11 @@ impl Inspector for LgNmn {
 
 fn replay<'a>(network: &LgNmn, run: &Run<'a>) -> Result<(&'a Program, Forward)> {
     let State { sites, regions } = run.image.data()?;
-    let ParsedQuery { program, tokens, .. } = run.query.parsed.context("the run has no program")?;
+    let ParsedQuery { program, sentence, .. } =
+        run.query.parsed.context("the run has no program")?;
     let forced = run.changes.force.map(|force| forced(force, regions));
-    Ok((program, network.forward_one(sites, program, run.changes.guiding(tokens), forced.as_ref())))
+    let tokens = run.changes.guiding(sentence, network.config.tokens);
+    Ok((program, network.forward_one(sites, program, tokens.as_deref(), forced.as_ref())))
 }
 
 fn forced(Force { step, object }: Force, regions: &[Region]) -> Forced {

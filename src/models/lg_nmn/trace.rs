@@ -10,10 +10,12 @@ use reasonscope_core::prediction::Prediction;
 use reasonscope_core::trace::{Mask, Step, Trace, Warning};
 use reasonscope_data::clevr::parsed_query::ParsedQuery;
 use reasonscope_data::clevr::program::Function;
+use reasonscope_data::clevr::report::Report;
+use reasonscope_data::clevr::syllabus::Syllabus;
 
 use super::model::Execution;
 use super::sites::MAX_SITES;
-use crate::answers::predict;
+use crate::answers::{Selected, predict};
 use crate::encoders::objects::grid::MASK;
 use crate::encoders::objects::spread::sources;
 use crate::image_state::ImageState;
@@ -27,6 +29,7 @@ pub fn trace(
     (image, regions): (&ImageState, &[Region]),
     parsed: &ParsedQuery,
     execution: &Execution,
+    syllabus: Syllabus,
     temperature: f32,
 ) -> Trace {
     let nodes = parsed.program.nodes();
@@ -49,14 +52,19 @@ pub fn trace(
     };
 
     let (root, is_question) = (selected(nodes.len() - 1), parsed.program.function.answers());
+    let found = Selected::new(&root, regions, image.framing);
     let (task, prediction) = match is_question {
-        true => (Task::Answer, predict(&execution.answer_logits, temperature)),
+        true => (Task::Answer, predict(&execution.answer_logits, temperature, &found)),
         false => {
             (Task::Refer, Prediction::of_expression(regions.iter().map(|region| root[region.cell])))
         }
     };
     let evidence = snap(&root, regions, prediction.box_count);
     let mut trace = image.trace(parsed.sentence.clone(), task, prediction);
+    if !is_question && !syllabus.is_clevr() && trace.has_word(&["where"]) {
+        trace.answer = Report::Place.text(&found.objects);
+        trace.scores = [(trace.answer.clone(), trace.confidence)].into();
+    }
     trace.unknown_words = unknown_among(&parsed.tokens);
     trace.program = Some(parsed.program.to_string());
     trace.steps = (0..nodes.len()).map(step).collect();
@@ -64,7 +72,7 @@ pub fn trace(
     let mask_cells = evidence.iter().flat_map(|region| region.mask_cells.iter().copied());
     trace.mask = (!is_question).then(|| Mask::of_cells(MASK, mask_cells));
     let doubts = doubts(parsed, &trace.steps, !is_question && evidence.is_empty());
-    trace.warnings.extend(about_sentence(&trace).into_iter().chain(doubts));
+    trace.warnings.extend(about_sentence(&trace, syllabus).into_iter().chain(doubts));
     trace
 }
 

@@ -20,7 +20,8 @@ pub fn of_generator(model: &GeneratorNetwork, words: usize, symbols: usize) -> W
 
 pub fn of_program(model: &LgNmn, program: &Program, words: usize, sites: usize) -> Workload {
     let nodes = program.nodes();
-    let blocks = nodes.iter().map(|node| &model.blocks[module_of(node.function)]);
+    let blocks =
+        nodes.iter().map(|node| &model.blocks[module_of(node.function, model.config.syllabus)]);
     let mut workload = vec![
         ("lg_stem", layers(model.stem.iter().chain(&model.places), sites)),
         (

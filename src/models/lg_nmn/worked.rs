@@ -35,7 +35,8 @@ struct Convolution {
 
 impl Convolution {
     fn at(step: usize, model: &LgNmn, program: &Program, forward: Forward) -> Self {
-        let (nodes, [_, sites, _]) = (flatten([program].into_iter()), forward.stem.dims());
+        let (nodes, [_, sites, _]) =
+            (flatten([program].into_iter(), model.config.syllabus), forward.stem.dims());
         let (node, one) = (&nodes[step], |all: &Tensor<3>, index| all.clone().narrow(0, index, 1));
         let (block, mut maps) = (&model.blocks[node.module], vec![forward.stem.clone()]);
         maps.extend(node.inputs.iter().map(|&input| one(&forward.maps, input)));

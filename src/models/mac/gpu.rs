@@ -11,7 +11,8 @@ use reasonscope_gpu::{declare_kernels, source};
 use super::control::{ACTS, GATES, SUPERLATIVE};
 use super::model::{Mac, UNSELECTED};
 use super::read::{HISTORY_SCALE, LOGIT_SCALE};
-use crate::nn::shaders::{COUNTING, MASKING, QUESTION, SELECTION, WIDE_LAYERS, WORDS};
+use crate::nn::shaders::{COUNTING, MASKING, QUESTION, SELECTION, TALLY, WIDE_LAYERS, WORDS};
+use crate::nn::tally::Tally;
 use crate::stepwise::cues::{CUE_SCALE, LEAST_ATTENTION, PAIR_CUES, THING_CUES, WORD_CUES};
 use crate::stepwise::kernels::starting_with_lstm;
 
@@ -22,7 +23,7 @@ declare_kernels! {
     PHOTO_CUES = "mac/photo_cues" with [QUESTION];
     MAC_READ = "mac/mac_read" with [SELECTION, MEMORIES];
     MAC_WRITE = "mac/mac_write" with [SELECTION, MEMORIES, WIDE_LAYERS];
-    MAC_OUTPUT = "mac/mac_output" with [COUNTING, WIDE_LAYERS];
+    MAC_OUTPUT = "mac/mac_output" with [SELECTION, COUNTING, TALLY, WIDE_LAYERS];
 }
 
 pub fn kernels(gpu: &Gpu, model: &Mac) -> Kernels {
@@ -66,7 +67,11 @@ pub fn kernels(gpu: &Gpu, model: &Mac) -> Kernels {
         let buffers = ["cells", "memories", "masks", "choices", "scores", "maps", "counts"];
         kernels.dispatch(&write, &buffers, step, 1);
     }
-    kernels.add(&MAC_OUTPUT, &["memories", "summary", "counts", "answer_logits"], 1);
+    kernels.add(
+        &MAC_OUTPUT,
+        &["cells", "memories", "summary", "counts", "maps", "answer_logits"],
+        1,
+    );
     kernels
 }
 
@@ -85,6 +90,7 @@ fn header(model: &Mac) -> Header {
         header.number("LEAST_ATTENTION", LEAST_ATTENTION);
         header.number("CUE_SCALE", CUE_SCALE);
     }
+    Tally::describe(model.tally.as_ref(), &mut header);
     header.tensor("FIRST_MEMORY", &model.first_memory_bias);
     header.optional_layer("MASK_HIDDEN", read.mask.first());
     header.optional_layer("MASK", read.mask.last());

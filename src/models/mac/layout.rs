@@ -36,16 +36,20 @@ pub fn mac_layout(program: &Program, steps: usize) -> Vec<Option<LayoutStep<'_>>
         .iter()
         .rposition(|step| matches!(step.module, Kind::And | Kind::Or | Kind::Compare));
     let (Some(second_side), Some(join)) = (second_side, join) else { return fit(phrases, steps) };
+    // In "between the cube and the ball", the "and" ends the second side, and "between" comes last.
+    let join = join + usize::from(join + 1 < phrases.len());
     let (joining, second) = (phrases.split_off(join), phrases.split_off(second_side.min(join)));
     let parts = [(phrases, steps / 2), (second, (steps - 1) / 2), (joining, 1)];
     parts.into_iter().flat_map(|(phrases, steps)| fit(phrases, steps)).collect()
 }
 
-/// Too many phrases share the first step, and too few are followed by idle steps.
+/// Of too many phrases, an "or" shares a step with the one before it, and then the first two share
+/// one. Too few are followed by idle steps.
 fn fit(mut phrases: Vec<LayoutStep<'_>>, steps: usize) -> Vec<Option<LayoutStep<'_>>> {
     while phrases.len() > steps {
-        let second = phrases.remove(1);
-        phrases[0].absorb(second);
+        let or = phrases.iter().skip(1).position(|step| step.module == Kind::Or).unwrap_or(0);
+        let next = phrases.remove(or + 1);
+        phrases[or].absorb(next);
     }
     let mut fitted: Vec<_> = phrases.into_iter().map(Some).collect();
     fitted.resize_with(steps, || None);

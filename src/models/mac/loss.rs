@@ -10,8 +10,8 @@ use super::config::{configured, sizes};
 use super::control::{ACTS, GATES, SUPERLATIVE};
 use super::layout::mac_layout;
 use super::model::Mac;
-use crate::encoders::objects::grid::ATTRIBUTES;
 use crate::nn::layers::tensor;
+use crate::nn::tally::tally_loss;
 use crate::stepwise::module_kind::{FilterMode, Kind};
 use crate::stepwise::training::examples::StepTarget;
 use crate::stepwise::training::losses::{answer_loss, count_loss, phrase_loss};
@@ -45,7 +45,7 @@ impl Objective for MacObjective {
     type Model = Mac;
     const BATCHES_PER_STEP: usize = 2;
     const ADAM_PARAMETERS: &'static [&'static str] =
-        &["bias", "embedding", "vote_transforms", "mask", "gates", "score"];
+        &["bias", "embedding", "vote_transforms", "mask", "gates", "score", "tally"];
 
     fn losses(
         &self,
@@ -66,8 +66,12 @@ impl Objective for MacObjective {
         if self.hints {
             // The selected cells' attributes, as the encoder reads them, add up to attribute counts.
             let selection = cells.select(reasoning.maps.flatten(1, 2));
-            let attributes = batch.grids.clone().narrow(2, ATTRIBUTES, VALUES);
-            let by_value = selection.attention.matmul(attributes) * selection.count.clone();
+            let by_value = batch.by_value(&selection);
+            losses.extend(reasoning.tally.map(|tally| {
+                let ([images, questions, _], steps) = (tally.dims(), model.config.steps);
+                let by_step = by_value.clone().reshape([images, questions, steps, VALUES]);
+                ("tally", tally_loss(tally, by_step.narrow(2, steps - 1, 1).squeeze_dim(2)))
+            }));
             let counted = Tensor::cat(vec![selection.count, by_value], 2).flatten(0, 1);
             let counts = count_loss(counted, &batch);
             losses.extend([

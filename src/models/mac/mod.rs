@@ -26,7 +26,7 @@ use self::model::Mac;
 use crate::architecture::{Architecture, Capabilities, WeightsFile};
 use crate::encoders::objects::OBJECTS;
 use crate::stepwise::explain::{ABOUT, KHAN};
-use crate::stepwise::reasoner::StepwiseReasoner;
+use crate::stepwise::reasoner::{StepwiseReasoner, task_of};
 
 pub static MAC_CAPS: Architecture = mac::<true>("mac-caps", "MAC-Caps");
 pub static MAC: Architecture = mac::<false>("mac", "MAC");
@@ -57,6 +57,7 @@ const fn mac<const HAS_CAPSULES: bool>(name: &'static str, title: &'static str) 
         capabilities: Capabilities {
             has_capsules: HAS_CAPSULES,
             alpha: ALPHA,
+            task_of,
             ..Capabilities::PLAIN
         },
         load: |parts| StepwiseReasoner::load(parts, Mac::new),

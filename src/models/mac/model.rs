@@ -19,6 +19,7 @@ use crate::nn::layers::{Initializer, elu, unit_rms};
 use crate::nn::masking::masked;
 use crate::nn::question::QuestionEncoder;
 use crate::nn::selection::{COUNT_CODE, count_code, superlative};
+use crate::nn::tally::{Tally, tally_code};
 use crate::stepwise::cells::Cells;
 use crate::stepwise::config::Config;
 use crate::stepwise::vision::Vision;
@@ -37,6 +38,7 @@ pub struct Mac {
     /// m₀, `[1, 1, memory]`
     pub first_memory_bias: Param<Tensor<3>>,
     pub write: Linear,
+    pub tally: Option<Tally>,
     pub output: OutputUnit,
 }
 
@@ -58,6 +60,8 @@ pub struct Reasoning {
     pub maps: Tensor<4>,
     /// `[I, Q, T, memory]`
     pub memories: Tensor<4>,
+    /// `[I, Q, VALUES]`, of the last selection.
+    pub tally: Option<Tensor<3>>,
     /// `[I, Q, answers]`
     pub answer_logits: Tensor<3>,
 }
@@ -72,9 +76,14 @@ impl Mac {
             read: ReadUnit::new(&config, init),
             first_memory_bias: init.noise([1, 1, memory], 1.0),
             write: init.linear(memory + config.channels() + config.cues(), memory, 1.0),
+            tally: config.tally(init),
             output: OutputUnit {
                 question: init.linear(config.context(), memory, 2.0),
-                classifier: init.linear(4 * memory + COUNT_CODE + steps, classifier, 1.0),
+                classifier: init.linear(
+                    4 * memory + COUNT_CODE + steps + config.tally_code(),
+                    classifier,
+                    1.0,
+                ),
                 scores: init.linear(classifier, config.answers(), 0.3),
             },
             config,
@@ -137,8 +146,18 @@ impl Mac {
             memories.push(memory.clone());
             counts.push(selection.count);
         }
+        let tally = self.tally.as_ref().map(|tally| {
+            let selection = cells.select(map);
+            tally.forward(cells.pool(&selection), selection.count)
+        });
         Reasoning {
-            answer_logits: self.output.forward(memory, by_image(encoded.summary), counts),
+            answer_logits: self.output.forward(
+                memory,
+                by_image(encoded.summary),
+                counts,
+                tally.clone(),
+            ),
+            tally,
             capsule_masks: capsule_masks.reshape([images, per_image, steps, self.config.types()]),
             scores: Tensor::stack(scores, 2),
             maps: Tensor::stack(maps, 2),
@@ -151,13 +170,23 @@ impl Mac {
 impl OutputUnit {
     /// The product lets the question pick an attribute out of the memory. The square tells whether
     /// the objects that were averaged into the memory agree in it.
-    fn forward(&self, memory: Tensor<3>, summary: Tensor<3>, counts: Vec<Tensor<3>>) -> Tensor<3> {
+    fn forward(
+        &self,
+        memory: Tensor<3>,
+        summary: Tensor<3>,
+        counts: Vec<Tensor<3>>,
+        tally: Option<Tensor<3>>,
+    ) -> Tensor<3> {
         let question = self.question.apply(summary);
         let product = memory.clone() * question.clone();
         let square = memory.clone() * product.clone();
-        let code = count_code(counts[counts.len() - 1].clone());
-        let inputs =
-            Tensor::cat([vec![memory, question, product, square, code], counts].concat(), 2);
+        let (steps, count) = (counts.len(), counts[counts.len() - 1].clone());
+        // A question's two sides end at these steps.
+        let sides = [steps / 2 - 1, steps - 2].map(|step| counts[step].clone());
+        let mut inputs =
+            [vec![memory, question, product, square, count_code(count.clone())], counts].concat();
+        inputs.extend(tally.map(|tally| tally_code(tally, count, sides)));
+        let inputs = Tensor::cat(inputs, 2);
         self.scores.apply(elu(self.classifier.apply(inputs)))
     }
 }

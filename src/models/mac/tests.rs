@@ -2,6 +2,7 @@ use burn::prelude::*;
 use reasonscope_core::random::Random;
 use reasonscope_data::clevr::attributes::VALUES;
 use reasonscope_data::clevr::sampler::sample_scene;
+use reasonscope_data::clevr::syllabus::Syllabus;
 
 use super::config::sizes;
 use super::layout::mac_layout;
@@ -65,7 +66,8 @@ fn a_steps_target_nearly_always_singles_out_its_objects() {
         };
         let of_every_subset = Vec::from_iter((0..1 << scene.objects.len()).map(counts_of));
         for _ in 0..10 {
-            let question = TokenizedQuestion::draw(&scene, usize::MAX, &mut random);
+            let question =
+                TokenizedQuestion::draw(&scene, Syllabus::Clevr, usize::MAX, &mut random);
             let example =
                 Example::new(&question, &scene, Planner { layout: mac_layout, steps: 5 }).unwrap();
             for target in example.steps.iter().filter_map(|step| step.attribute_counts) {

@@ -13,3 +13,4 @@ pub mod phrases;
 pub mod question;
 pub mod selection;
 pub mod shaders;
+pub mod tally;

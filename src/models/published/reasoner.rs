@@ -12,6 +12,7 @@ use reasonscope_core::math::softmax;
 use reasonscope_core::trace::{Step, Trace, Warning};
 use reasonscope_data::clevr::grammar::Family;
 use reasonscope_data::clevr::program::ANSWERS;
+use reasonscope_data::clevr::syllabus::Syllabus;
 use reasonscope_gpu::parity::Differences;
 use reasonscope_simd::capsules::ITERATIONS;
 #[cfg(not(target_arch = "wasm32"))]
@@ -22,7 +23,7 @@ use super::gpu::GpuNetwork;
 use super::kernels::BILSTM;
 use super::network::{Activations, Network, StepActivations};
 use super::parity;
-use crate::answers::predict;
+use crate::answers::{Selected, predict};
 use crate::architecture::Parts;
 use crate::encoder::Sample;
 use crate::explanation::Explanation;
@@ -68,7 +69,11 @@ impl PublishedReasoner {
             network: Arc::new(network),
             temperature: weights.temperature(),
             thresholding: Thresholding::new(alpha, None, None),
-            generator: ProgramGenerator::new(&files[ProgramGenerator::NAME], None)?,
+            generator: ProgramGenerator::new(
+                &files[ProgramGenerator::NAME],
+                Syllabus::Everyday,
+                None,
+            )?,
         }))
     }
 
@@ -104,13 +109,14 @@ impl PublishedReasoner {
             .await?;
 
         let outside = self.about_family(sentence.clone()).await;
-        let prediction = predict(&activations.answer_logits, self.temperature);
+        let prediction =
+            predict(&activations.answer_logits, self.temperature, &Selected::default());
         let mut trace = image.trace(sentence, Task::Answer, prediction);
         trace.steps = activations.steps.into_iter().map(|step| self.step(step)).collect();
         self.thresholding.redraw_boxes(&mut trace, image.framing);
         trace.steps.iter_mut().for_each(|step| step.selected = step.boxes.len() as f32);
         trace.unknown_words = unknown_among(&tokens);
-        trace.warnings.extend(about_sentence(&trace));
+        trace.warnings.extend(about_sentence(&trace, Syllabus::Clevr));
         trace.warnings.extend(outside);
         Ok(trace)
     }

@@ -9,7 +9,8 @@ use strum::VariantArray;
 use super::model::Snmn;
 use super::modules::{self, PROJECTIONS};
 use super::stack::SLOTS;
-use crate::nn::shaders::{COUNTING, MASKING, QUESTION, SELECTION, WIDE_LAYERS, WORDS};
+use crate::nn::shaders::{COUNTING, MASKING, QUESTION, SELECTION, TALLY, WIDE_LAYERS, WORDS};
+use crate::nn::tally::Tally;
 use crate::stepwise::kernels::starting_with_lstm;
 use crate::stepwise::module_kind::{Kind, MODULES};
 
@@ -17,7 +18,7 @@ declare_kernels! {
     CONTROLLER = "snmn/controller" with [QUESTION, WIDE_LAYERS, WORDS];
     TEXT_PROJECTION = "snmn/text_projection" with [MASKING];
     STACK_MACHINE = "snmn/stack_machine" with [SELECTION];
-    CONCLUDE = "snmn/conclude" with [SELECTION, COUNTING, WIDE_LAYERS];
+    CONCLUDE = "snmn/conclude" with [SELECTION, COUNTING, TALLY, WIDE_LAYERS];
 }
 
 pub fn kernels(gpu: &Gpu, model: &Snmn) -> Kernels {
@@ -83,6 +84,7 @@ fn header(model: &Snmn) -> Header {
         header.layer(&format!("{name}_SUBJECT"), &describe.subject);
         header.layer(&format!("{name}_MEMORY"), &describe.memory);
     }
+    Tally::describe(model.tally.as_ref(), &mut header);
     header.layer("CLASSIFIER", &model.classifier);
     header.layer("SCORES", &model.scores);
     header

@@ -8,6 +8,7 @@ use strum::EnumCount;
 
 use super::config::sizes;
 use super::model::Snmn;
+use crate::nn::tally::tally_loss;
 use crate::stepwise::module_kind::{FilterMode, MODULES};
 use crate::stepwise::training::layout::{LayoutStep, layout};
 use crate::stepwise::training::losses::{answer_loss, count_loss, phrase_loss};
@@ -51,6 +52,7 @@ impl Objective for SnmnObjective {
         "mask",
         "manner",
         "module_choice",
+        "tally",
         "scores",
     ];
 
@@ -75,6 +77,10 @@ impl Objective for SnmnObjective {
         let mode_logits = model.find.manner.forward(plan.queries.flatten(0, 1));
         let (mode_loss, _) = cross_entropy(mode_logits, marks(modes, FilterMode::COUNT, device));
         let mut losses = vec![("answer", answer_loss), ("layout", (layout_loss + mode_loss) * 2.0)];
+        if let Some(tally) = reasoning.tally.filter(|_| self.hints) {
+            let last = reasoning.maps.clone().narrow(2, model.config.steps - 1, 1).squeeze_dim(2);
+            losses.push(("tally", tally_loss(tally, batch.by_value(&cells.select(last)))));
+        }
         if self.hints {
             let counts = cells.select(reasoning.maps.flatten(1, 2)).count.flatten(0, 1);
             losses.push(("phrases", phrase_loss(plan.word_attention.clone(), &batch) * 0.3));

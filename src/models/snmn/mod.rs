@@ -25,7 +25,7 @@ use self::model::Snmn;
 use crate::architecture::{Architecture, Capabilities, WeightsFile};
 use crate::encoders::objects::OBJECTS;
 use crate::stepwise::explain::{ABOUT, KHAN};
-use crate::stepwise::reasoner::StepwiseReasoner;
+use crate::stepwise::reasoner::{StepwiseReasoner, task_of};
 
 pub static SNMN_CAPS: Architecture = snmn::<true>("snmn-caps", "SNMN-Caps");
 pub static SNMN: Architecture = snmn::<false>("snmn", "SNMN");
@@ -46,7 +46,7 @@ const fn snmn<const HAS_CAPSULES: bool>(name: &'static str, title: &'static str)
         encoder: &OBJECTS,
         other_encoders: &[],
         needs: &[],
-        capabilities: Capabilities { has_capsules: HAS_CAPSULES, ..Capabilities::PLAIN },
+        capabilities: Capabilities { has_capsules: HAS_CAPSULES, task_of, ..Capabilities::PLAIN },
         load: |parts| StepwiseReasoner::load(parts, Snmn::new),
     }
 }

@@ -7,7 +7,6 @@ use burn::nn::Linear;
 use burn::prelude::*;
 use burn::tensor::activation::softmax;
 use reasonscope_core::input::vocabulary::Token;
-use reasonscope_data::clevr::program::ANSWERS;
 
 use super::controller::{Controller, Plan};
 use super::modules::{
@@ -18,6 +17,7 @@ use crate::nn::layers::{Initializer, elu};
 use crate::nn::masking::{capsule_mask, masked};
 use crate::nn::question::{EncodedQuestions, QuestionEncoder};
 use crate::nn::selection::COUNT_CODE;
+use crate::nn::tally::{Tally, tally_code};
 use crate::stepwise::cells::Cells;
 use crate::stepwise::config::Config;
 use crate::stepwise::module_kind::{Kind, MODULES};
@@ -35,6 +35,7 @@ pub struct Snmn {
     pub scene: Matcher,
     pub answer: Describe,
     pub compare: Describe,
+    pub tally: Option<Tally>,
     pub classifier: Linear,
     pub scores: Linear,
 }
@@ -47,7 +48,9 @@ pub struct Reasoning {
     pub stacks: Vec<Stack>,
     /// `[I, Q, N]`: the map under the final top, which is the other side of a comparison.
     pub other_side: Tensor<3>,
-    /// `[I, Q, ANSWERS]`
+    /// `[I, Q, VALUES]`, of the final top.
+    pub tally: Option<Tensor<3>>,
+    /// `[I, Q, answers]`
     pub answer_logits: Tensor<3>,
 }
 
@@ -62,8 +65,13 @@ impl Snmn {
             scene: Matcher::new(config.channels(), init),
             answer: Describe::new(&config, COUNT_CODE, init),
             compare: Describe::new(&config, DIFFERENCE_CODE, init),
-            classifier: init.linear(config.context() + config.memory, config.classifier, 1.0),
-            scores: init.linear(config.classifier, ANSWERS, 0.3),
+            tally: config.tally(init),
+            classifier: init.linear(
+                config.context() + config.memory + config.tally_code(),
+                config.classifier,
+                1.0,
+            ),
+            scores: init.linear(config.classifier, config.answers(), 0.3),
             config,
         }
     }
@@ -120,18 +128,19 @@ impl Snmn {
             }
             stacks.push(stack.clone());
         }
-        let answer_logits = self.conclude(cells, &stack, &encoded, layout, queries);
+        let (answer_logits, tally) = self.conclude(cells, &stack, &encoded, layout, queries);
         Reasoning {
             plan,
             maps: Tensor::stack(stacks.iter().map(Stack::top).collect(), 2),
             stacks,
             other_side: stack.under_top(),
+            tally,
             answer_logits,
         }
     }
 
     /// Answer and Compare leave the stack as it is and only no-ops follow them, so they run once,
-    /// on the final stack, each with the words of the steps that chose it.
+    /// on the final stack, each with the words of the steps that chose it. Gives the logits and the tally.
     fn conclude(
         &self,
         cells: &Cells,
@@ -139,7 +148,7 @@ impl Snmn {
         encoded: &EncodedQuestions,
         layout: Tensor<4>,
         queries: Tensor<4>,
-    ) -> Tensor<3> {
+    ) -> (Tensor<3>, Option<Tensor<3>>) {
         let [(answer_weight, answer_query), (compare_weight, compare_query)] =
             [Kind::Answer, Kind::Compare].map(|kind| {
                 let by_step = layout.clone().narrow(3, kind as usize, 1);
@@ -155,11 +164,21 @@ impl Snmn {
         let compared =
             self.compare.compare(cells, compare_query, probe, [stack.under_top(), stack.top()]);
         let total = answer_weight.clone() + compare_weight.clone();
-        let memory = (answered * answer_weight + compared * compare_weight) / total;
+        let memory = (answered * answer_weight + compared * compare_weight.clone()) / total.clone();
 
         let [images, per_image, _] = memory.dims();
         let summary = encoded.summary.clone().reshape([images, per_image, self.config.context()]);
-        self.scores.forward(elu(self.classifier.forward(Tensor::cat(vec![summary, memory], 2))))
+        let mut inputs = vec![summary, memory];
+        let tally = self.tally.as_ref().map(|tally| {
+            let [under, top] = [stack.under_top(), stack.top()].map(|map| cells.select(map));
+            let tally = tally.forward(cells.pool(&top), top.count.clone());
+            // Only a comparison has two sides.
+            let share = compare_weight / total;
+            let sides = [under.count, top.count.clone()].map(|count| count * share.clone());
+            inputs.push(tally_code(tally.clone(), top.count, sides));
+            tally
+        });
+        (self.scores.forward(elu(self.classifier.forward(Tensor::cat(inputs, 2)))), tally)
     }
 
     /// In the order of [`projection_of`](super::modules::projection_of).

@@ -2,11 +2,14 @@
 
 use anyhow::{Result, ensure};
 use reasonscope_core::extent::Extent;
-use reasonscope_data::clevr::program::ANSWERS;
+use reasonscope_data::clevr::program::{ANSWERS, Answer};
+use reasonscope_data::clevr::syllabus::Syllabus;
 use reasonscope_simd::capsules::CAPSULE;
 use serde::{Deserialize, Serialize};
 
 use crate::encoders::objects::grid::{FEATURES, GRID};
+use crate::nn::layers::Initializer;
+use crate::nn::tally::{TALLY_CODE, Tally};
 use crate::weights::Weights;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,6 +35,8 @@ pub struct Config {
     /// Whether its cells are a photo's sites, which come with cues.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_photo: bool,
+    #[serde(default, skip_serializing_if = "Syllabus::is_clevr")]
+    pub syllabus: Syllabus,
     #[serde(skip)]
     pub domain: Domain,
 }
@@ -116,7 +121,16 @@ impl Config {
     }
 
     pub fn answers(&self) -> usize {
-        self.domain.answers
+        if self.syllabus.is_clevr() { self.domain.answers } else { Answer::count(self.syllabus) }
+    }
+
+    /// Only a model of the everyday syllabus has a tally.
+    pub fn tally(&self, init: &mut Initializer) -> Option<Tally> {
+        (!self.syllabus.is_clevr()).then(|| Tally::new(self.channels(), init))
+    }
+
+    pub fn tally_code(&self) -> usize {
+        if self.syllabus.is_clevr() { 0 } else { TALLY_CODE }
     }
 
     /// C. A model without capsules counts as having one type, whose mask is always 1.

@@ -7,9 +7,9 @@ use burn::module::Module;
 use reasonscope_core::boxes::count::BoxCount;
 use reasonscope_core::feature_map::{FeatureMap, Region};
 use reasonscope_core::input::sentence::{Sentence, Task};
-use reasonscope_core::input::vocabulary::unknown_among;
+use reasonscope_core::input::vocabulary::{token, unknown_among};
 use reasonscope_core::trace::{Trace, Warning};
-use reasonscope_data::clevr::attributes::Value;
+use reasonscope_data::clevr::function::RANKS;
 use reasonscope_gpu::parity::Differences;
 #[cfg(not(target_arch = "wasm32"))]
 use {
@@ -21,7 +21,7 @@ use super::network::Network;
 use super::parity;
 use super::replay::{Replay, Replays};
 use super::runner::{PreparedCells, Runner, StepOutput, replay};
-use crate::answers::predict;
+use crate::answers::{Selected, predict};
 use crate::architecture::Parts;
 use crate::encoder::Sample;
 use crate::encoders::objects::spread::{SpreadGrid, sources, spread};
@@ -33,9 +33,15 @@ use crate::nn::layers::Initializer;
 use crate::nn::selection::{boxes_of, snap};
 use crate::pending::Pending;
 use crate::reasoner::{Force, Inspector, Interventions, Query, Reasoner, Run};
-use crate::warnings::about_sentence;
+use crate::warnings::{about_sentence, never_taught};
 
 pub struct StepwiseReasoner(Runner);
+
+/// As [`Task::of`]. These models cannot point at things, but they can say where one is.
+pub fn task_of(text: &str) -> Task {
+    let asks_where = |it: Sentence| it.words.iter().any(|word| token(word) == token("where"));
+    if Sentence::parse(text).is_ok_and(asks_where) { Task::Answer } else { Task::of(text) }
+}
 
 struct State {
     cells: PreparedCells,
@@ -75,8 +81,10 @@ impl StepwiseReasoner {
         let changes = (&changes.capsules_off[..], forced.as_ref());
         let activations = runner.reason(cells, (&tokens, None), changes).await?;
 
-        let prediction = predict(&activations.answer_logits, runner.temperature);
-        let (outputs, box_count) = (runner.steps(&activations, cells), prediction.box_count);
+        let outputs = runner.steps(&activations, cells);
+        let selected = Selected::new(&outputs[outputs.len() - 1].selection, regions, image.framing);
+        let prediction = predict(&activations.answer_logits, runner.temperature, &selected);
+        let (box_count, syllabus) = (prediction.box_count, runner.network.config().syllabus);
         let boxes = |output: &StepOutput, count| boxes_of(&snap(&output.selection, regions, count));
         let mut trace = image.trace(sentence, Task::Answer, prediction);
         for output in &outputs {
@@ -86,10 +94,16 @@ impl StepwiseReasoner {
         }
         trace.boxes = boxes(&outputs[outputs.len() - 1], box_count);
         trace.unknown_words = unknown_among(&tokens);
-        trace.warnings.extend(about_sentence(&trace));
+        trace.warnings.extend(about_sentence(&trace, syllabus));
+        // These words are in its vocabulary, but only in LG-NMN's lessons.
+        if !syllabus.is_clevr() && (trace.has_word(&RANKS) || trace.has_word(&["last", "fully"])) {
+            trace
+                .warnings
+                .push(never_taught("to count along a row, or what “fully visible” means"));
+        }
         // Once something is amiss, the steps are bound to be.
         if trace.warnings.iter().all(|warning| warning.kind == "low-confidence") {
-            trace.warnings.extend(about_steps(&trace));
+            trace.warnings.extend(about_steps(&trace, box_count));
         }
         Ok(trace)
     }
@@ -174,12 +188,25 @@ fn forced(Force { step, object }: Force, regions: &[Region]) -> Forced {
 }
 
 /// A step that is meant to hand on one object shows whether it does.
-fn about_steps(trace: &Trace) -> Option<Warning> {
+fn about_steps(trace: &Trace, box_count: BoxCount) -> Option<Warning> {
     let steps = trace.working_steps();
     let landmarks =
         steps.windows(2).filter(|pair| pair[1].module == "transform").map(|pair| &pair[0]);
-    let describes_one = Value::from_name(&trace.answer).is_some()
-        && !trace.has_word(&["are", "two", "most", "common"]);
+    let has_two_ends = trace.has_word(&["between", "sandwiched", "middle"]);
+    let landmarks = landmarks.filter(|step| !has_two_ends || step.boxes.len() != 2);
+    let describes_one = matches!(box_count, BoxCount::AtLeastOne)
+        && !trace.has_word(&["are", "two", "most", "common", "more", "fewer", "least", "rarest"])
+        && !trace.has_word(&[
+            "once",
+            "twice",
+            "times",
+            "share",
+            "repeated",
+            "different",
+            "by",
+            "only",
+            "exactly",
+        ]);
     let mut counts =
         landmarks.chain(steps.last().filter(|_| describes_one)).map(|step| step.boxes.len());
     let count = counts.find(|count| *count != 1)?;

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use burn::prelude::Device;
 use reasonscope_data::clevr::scene::Scene;
+use reasonscope_data::clevr::syllabus::Syllabus;
 
 use super::data::TrainingData;
 use super::learner::{Learner, Training};
@@ -46,6 +47,8 @@ pub struct Request<'a> {
     pub data: &'a dyn TrainingData,
     pub seed: u64,
     pub device: Device,
+    /// For the coached models and the program generator.
+    pub syllabus: Syllabus,
     pub stepwise: StepwiseOptions,
     /// Whether to read through ResNet-50, and not ResNet-18.
     pub resnet_50: bool,

@@ -64,8 +64,8 @@ impl Benchmark<'_> {
         report.count("taken for a question", Task::of(&question.question) == Task::Answer);
         if let Some((truth, is_right)) = truth.zip(is_right) {
             measure_accuracy(question, &groups, is_right, report);
-            if let Some(outcome) = outcome {
-                let agrees = outcome.is_some_and(|outcome| outcome.answer.to_string() == truth);
+            if let Some((outcome, known)) = outcome.zip(known.as_ref()) {
+                let agrees = outcome.is_some_and(|outcome| outcome.text(&known.scene) == truth);
                 report.count("executor agrees with the file", agrees);
             }
             if let Some(trace) = &trace {
@@ -130,8 +130,7 @@ fn measure_accuracy(
 
 /// Whether the program that was written for a question gives the true answer when the executor runs it.
 fn measure_reading(reading: &ParsedQuery, scene: &Scene, truth: &str, report: &mut Report) {
-    let is_right =
-        execute(&reading.program, scene).is_some_and(|it| it.answer.to_string() == truth);
+    let is_right = execute(&reading.program, scene).is_some_and(|it| it.text(scene) == truth);
     report.count("reading right, by the executor", is_right);
 }
 
@@ -177,6 +176,7 @@ fn answer_type(answer: &str) -> &'static str {
     match Value::from_name(answer) {
         Some(value) => value.attribute().name(),
         None if matches!(answer, "yes" | "no") => "yes or no",
-        None => "number",
+        None if answer.parse::<usize>().is_ok() => "number",
+        None => "other",
     }
 }

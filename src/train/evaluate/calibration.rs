@@ -1,7 +1,7 @@
 //! Temperature scaling (Guo et al., 2017): one number divides the logits, so that confidence
 //! matches accuracy. It changes no answer.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use reasonscope_core::input::sentence::Task;
 use reasonscope_data::clevr::formats::QuestionRecord;
 use reasonscope_models::warnings::OUTSIDE_CLEVR;
@@ -24,10 +24,8 @@ pub fn fit(candidate: Candidate, questions: &[QuestionRecord]) -> Result<Calibra
         if trace.warnings.iter().any(|warning| warning.kind == OUTSIDE_CLEVR) {
             return Ok(());
         }
-        let right = trace
-            .scores
-            .get(&question.answer)
-            .with_context(|| format!("{:?} is not an answer", question.answer))?;
+        // A name or a list has a score only if the model selected the right objects.
+        let Some(right) = trace.scores.get(&question.answer) else { return Ok(()) };
         for temperature in temperatures() {
             let scaled = |score: &f32| {
                 f64::from(score.max(f32::MIN_POSITIVE)).powf(temperature.recip().into())

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Error, Result, ensure};
 use futures_channel::mpsc::UnboundedReceiver;
 use leptos::prelude::*;
+use reasonscope_core::boxes::bounds::Bounds;
 use reasonscope_core::input::limits::Limit;
 use reasonscope_core::math::sort_by_number;
 use reasonscope_data::clevr::scene::Scene;
@@ -19,6 +20,7 @@ use crate::runtime::{network, tab_storage, worker};
 use crate::state::image_source::{Annotation, ImageSource, Upload};
 use crate::state::layout::Tool;
 use crate::state::link::Bookmark;
+use crate::state::stored_image::StoredImage;
 use crate::state::{scene_code, text};
 
 /// `edit` opens a scene in the editor.
@@ -28,6 +30,7 @@ pub async fn run(page: Page, mut tasks: UnboundedReceiver<FileTask>, edit: Box<d
         let done = match task {
             FileTask::Files(files) => queue.take_files(files).await,
             FileTask::SceneToEdit(file) => queue.take_scenes(file, None).await,
+            FileTask::Crop(upload, bounds) => queue.crop(upload, bounds).await,
             FileTask::Lesson { bookmark, applies_page } => {
                 queue.open_lesson(bookmark, applies_page).await
             }
@@ -94,6 +97,13 @@ impl FileQueue {
         let source =
             ImageSource::Upload(upload, annotation.unwrap_or(Annotation::Boxes(Vec::new())));
         self.page.show(source);
+        Ok(())
+    }
+
+    async fn crop(&self, Upload { name, stored }: Upload, bounds: Bounds) -> Result<()> {
+        let job = Job::Part { stored: StoredImage::clone(&stored), bounds };
+        let part = Upload { name, stored: Arc::new(worker::run(&job, None).await?) };
+        self.page.show(ImageSource::Upload(part, Annotation::Boxes(Vec::new())));
         Ok(())
     }
 

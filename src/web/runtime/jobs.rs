@@ -26,7 +26,7 @@ pub enum Job {
         encoder: String,
         png: ByteBuf,
     },
-    /// Gives a [`StoredImage`], as the next three do.
+    /// Gives a [`StoredImage`], as the next four do.
     Decode(ByteBuf),
     Draw {
         scene: String,
@@ -36,6 +36,10 @@ pub enum Job {
         stored: StoredImage,
         covers: Vec<Bounds>,
         framing: Framing,
+    },
+    Part {
+        stored: StoredImage,
+        bounds: Bounds,
     },
     ReadImage,
     /// Gives a [`Fallible`] scene. The job itself fails only if this is no scenes file.
@@ -67,6 +71,7 @@ pub fn perform(job: &[u8], file: &[u8]) -> Vec<u8> {
                 .map(|scene| StoredImage::of(&Picture(render(&scene, width)))),
         ),
         Job::Cover { stored, covers, framing } => serialized(stored.covered(&covers, framing)),
+        Job::Part { stored, bounds } => serialized(stored.part(bounds)),
         Job::ReadImage => {
             serialized(Picture::decode(file).map(|picture| StoredImage::of(&picture)))
         }

@@ -127,7 +127,10 @@ impl Reply {
 
     /// Its confidence then means nothing, so the page does not show it.
     pub fn is_a_guess(&self) -> bool {
-        self.misses_the_question() || self.has_warning("unfamiliar-image")
+        self.misses_the_question()
+            || ["unfamiliar-image", "panels", "foreign-thing"]
+                .iter()
+                .any(|kind| self.has_warning(kind))
     }
 
     /// It skipped a word that may matter, or was never taught this kind of question.
@@ -225,6 +228,7 @@ impl Reply {
             thresholding: method.thresholding(self.model),
             mask: self.trace.mask.as_ref().filter(|_| index >= self.last_step()),
             true_mask: self.true_mask().filter(|_| index >= self.last_step()),
+            foreign: &self.trace.foreign,
             predicted: &self.boxes(index, method),
             // On an earlier step, the answer's true boxes would look like a miss.
             truth: self.true_boxes(index).filter(|_| index >= self.last_step()).unwrap_or_default(),

@@ -43,6 +43,8 @@ pub enum FileTask {
     Files(Vec<File>),
     /// A scenes file to edit, even if an upload is on show.
     SceneToEdit(File),
+    /// A part of an upload, to show in its place.
+    Crop(Upload, Bounds),
     Lesson {
         bookmark: Bookmark,
         applies_page: bool,
@@ -109,6 +111,8 @@ pub struct Page {
     before_photo: StoredValue<Option<ModelSelection>>,
     /// The image for which the visitor has said "Not now" to the photo model.
     pub declined: RwSignal<Option<Upload>>,
+    /// The part of that upload that the visitor is about to crop to, or None once they have declined.
+    crop: RwSignal<Option<(Upload, Option<Bounds>)>>,
     /// The drawn boxes before and after each change, for undoing it.
     pub box_changes: RwSignal<Vec<[Vec<Bounds>; 2]>>,
     pub all_replies: RwSignal<AllReplies>,
@@ -145,6 +149,7 @@ impl Page {
             figures: RwSignal::default(),
             before_photo: StoredValue::default(),
             declined: RwSignal::default(),
+            crop: RwSignal::default(),
             box_changes: RwSignal::default(),
             all_replies: RwSignal::default(),
             backend: RwSignal::new(BackendStatus::Loading),
@@ -366,9 +371,30 @@ impl Page {
         is_experimenting || self.is_comparing() || self.config.read().has_two_runs()
     }
 
+    /// The scenes that the encoder found in an uploaded figure or screenshot.
+    pub fn panels(self) -> Vec<Bounds> {
+        let outcome = self.outcome_for_image().filter(|it| it.config.source.upload().is_some());
+        outcome.map(|it| it.replies[0].encoded.state.panels.clone()).unwrap_or_default()
+    }
+
+    /// The crop that is on offer: the visitor's own, or else the first panel.
+    pub fn crop(self) -> Option<Bounds> {
+        match &*self.crop.read() {
+            Some((upload, own)) if Some(upload) == self.config.read().source.upload() => *own,
+            _ => self.panels().first().copied(),
+        }
+    }
+
+    pub fn set_crop(self, bounds: Option<Bounds>) {
+        let upload = self.config.read_untracked().source.upload().cloned();
+        self.crop.set(upload.map(|upload| (upload, bounds)));
+    }
+
     pub fn offers_photo_model(self) -> bool {
         let is_declined = self.declined.read().as_ref() == self.config.read().source.upload();
-        !is_declined && self.outcome_for_image().is_some_and(|outcome| outcome.suits_photo_model())
+        !is_declined
+            && self.crop().is_none()
+            && self.outcome_for_image().is_some_and(|outcome| outcome.suits_photo_model())
     }
 
     /// What the lesson's page directs the eye to, until the visitor changes the image, question or model.

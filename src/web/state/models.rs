@@ -1,9 +1,8 @@
 //! The registry's models, by the part that they play in the page.
 
+use reasonscope_core::wording::listed;
 use reasonscope_models::architecture::Architecture;
 use reasonscope_models::registry;
-
-use crate::state::text::listed;
 
 pub type Model = &'static Architecture;
 
@@ -51,5 +50,5 @@ pub fn site_files(model: Model) -> impl Iterator<Item = &'static str> {
 pub fn titles_with_capsules() -> String {
     let models = architectures()
         .filter(|model| model.capabilities.has_capsules && !model.capabilities.reads_photos);
-    listed(&Vec::from_iter(models.map(|model| model.title.to_owned())))
+    listed(models.map(|model| model.title), "and")
 }

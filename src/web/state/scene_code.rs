@@ -51,5 +51,12 @@ pub fn decode(text: &str) -> Result<Scene> {
         Some(Object { values: [size?, color?, material?, shape?], position, rotation })
     };
     let objects = code.objects.into_iter().map(unpack).collect::<Option<_>>().context(damaged)?;
-    Scene { objects, right: code.right, camera: Camera::at(code.camera), look: code.look }.checked()
+    Scene {
+        objects,
+        foreign: Vec::new(),
+        right: code.right,
+        camera: Camera::at(code.camera),
+        look: code.look,
+    }
+    .checked()
 }

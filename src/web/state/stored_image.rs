@@ -33,6 +33,12 @@ impl StoredImage {
         self.crops[0].framing.scene
     }
 
+    /// Cut from the copy to show, so a part of a very large picture has fewer pixels than `bounds` says.
+    pub fn part(&self, bounds: Bounds) -> Result<Self> {
+        let shown = Picture::decode(&self.png)?;
+        Ok(Self::of(&shown.part(bounds.scaled(self.size(), shown.size()))))
+    }
+
     /// With these parts painted the floor's gray.
     pub fn covered(self, covers: &[Bounds], framing: Framing) -> Result<Self> {
         let mut shown = Picture::decode(&self.png)?;

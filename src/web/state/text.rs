@@ -16,14 +16,6 @@ pub fn decode(file: &[u8]) -> Cow<'_, str> {
     }
 }
 
-/// "a, b and c"
-pub fn listed(items: &[String]) -> String {
-    match items {
-        [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
-        _ => items.concat(),
-    }
-}
-
 /// An error and its causes, with a capital and a full stop.
 pub fn as_sentence(error: &anyhow::Error) -> String {
     let mut message = format!("{error:#}.");

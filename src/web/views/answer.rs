@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use reasonscope_core::input::sentence::Task;
 use reasonscope_core::math::sort_by_number;
 use reasonscope_core::trace::{Trace, Warning};
+use reasonscope_core::wording::listed;
 use reasonscope_data::clevr::reading::rewording;
 use reasonscope_data::clevr::truth::{TrueAnswer, Truth};
 use reasonscope_engine::experiment::Experiment;
@@ -13,7 +14,6 @@ use crate::runtime::outcome::{Reply, finds_other_objects};
 use crate::runtime::page::{Page, Request, RunState};
 use crate::state::layout::BoxMethod;
 use crate::state::models::referring_model;
-use crate::state::text::listed;
 use crate::views::widgets::percent;
 
 const ANSWERS_LISTED: usize = 3;
@@ -35,8 +35,9 @@ pub fn AnswerCard(page: Page) -> impl IntoView {
 
 /// Those of the reply at `place` alone, or for None those that every reply has.
 fn warnings(page: Page, place: Option<usize>) -> Option<impl IntoView> {
-    // The offer of the photo model says so, and the rest follow from it.
-    let outcome = page.outcome.get().filter(|_| !page.offers_photo_model())?;
+    // The offer of the photo model or of a panel says so, and the rest follow from it.
+    let offers_panel = page.crop().is_some() && !page.panels().is_empty();
+    let outcome = page.outcome.get().filter(|_| !page.offers_photo_model() && !offers_panel)?;
     let is_shared = |warning| outcome.replies.iter().all(|it| it.trace.warnings.contains(warning));
     let reply = outcome.replies.get(place.unwrap_or(0))?;
     // The heading already says that it cannot tell.
@@ -62,9 +63,7 @@ fn other_wording(page: Page) -> Option<impl IntoView> {
 #[component]
 pub fn RunStatus(page: Page) -> impl IntoView {
     let state = Memo::new(move |_| page.state.get());
-    let models = move || {
-        listed(&Vec::from_iter(page.running().models().iter().map(|it| it.title.to_owned())))
-    };
+    let models = move || listed(page.running().models().iter().map(|it| it.title), "and");
     move || {
         let is_late = state.get() == RunState::Delayed && page.last_answered.read().is_some();
         let has_failed = state.get() == RunState::Failed && !page.encoder.is_needed.get();

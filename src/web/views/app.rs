@@ -12,6 +12,7 @@ use crate::views::all_models::AllModels;
 use crate::views::answer::{AnswerCard, RunStatus};
 use crate::views::article::Article;
 use crate::views::capsules::CapsuleView;
+use crate::views::crop::CropOffer;
 use crate::views::editor::history::Editor;
 use crate::views::footer::Footer;
 use crate::views::header::Header;
@@ -75,6 +76,7 @@ pub fn App() -> impl IntoView {
                                 <QuestionForm page />
                                 {notice}
                                 <RunStatus page />
+                                <CropOffer page />
                                 <PhotoOffer page />
                                 <AnswerCard page />
                             </section>

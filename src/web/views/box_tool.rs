@@ -24,6 +24,8 @@ const NEW_SIDE: f32 = 1.0 / 6.0;
 pub enum BoxKind {
     Cover,
     Truth,
+    /// There is only one, so a new one replaces it.
+    Crop,
 }
 
 impl BoxKind {
@@ -31,6 +33,7 @@ impl BoxKind {
         match self {
             Self::Cover => "cover",
             Self::Truth => "true box",
+            Self::Crop => "crop",
         }
     }
 
@@ -38,10 +41,14 @@ impl BoxKind {
         page.config.with(|config| match self {
             Self::Cover => config.experiment.covers.clone(),
             Self::Truth => config.source.drawn_boxes().into(),
+            Self::Crop => Vec::from_iter(page.crop()),
         })
     }
 
     fn set(self, page: Page, new: Vec<Bounds>) {
+        if self == Self::Crop {
+            return page.set_crop(new.last().copied());
+        }
         page.try_change(|RunConfig { source, experiment, .. }| {
             anyhow::ensure!(new.len() <= MAX_BOXES, "the limit is {MAX_BOXES} boxes");
             match (self, source) {
@@ -189,18 +196,25 @@ pub fn BoxLayer(page: Page, kind: BoxKind) -> impl IntoView {
             <circle cx=corner(0) cy=corner(1) r=move || length(GRIP) / 2.0 />
         }
     };
+    let veil = move || {
+        let Bounds([x, y, width, height]) =
+            *boxes.read().first().filter(|_| kind == BoxKind::Crop)?;
+        let [across, down] = size.get();
+        Some(view! { <path d=format!("M0 0h{across}v{down}H0zM{x} {y}v{height}h{width}V{y}z") /> })
+    };
     let in_progress = move || {
         let Bounds([x, y, width, height]) = between(corners.get()?, size.get());
         Some(view! { <rect x=x y=y width=width height=height /> })
     };
     view! {
         <svg
-            class=if kind == BoxKind::Cover { "box-layer covers" } else { "box-layer" }
+            class=format!("box-layer {}", kind.noun().replace(' ', "-"))
             viewBox=move || format!("0 0 {} {}", size.get()[0], size.get()[1])
             on:pointerdown=begin on:pointermove=stretch on:pointerup=finish
             on:pointercancel=move |_| corners.set(None)
             on:lostpointercapture=move |_| grip.set_value(None)
         >
+            {veil}
             <For each=move || 0..boxes.read().len() key=|index| *index children=drawn />
             {in_progress}
         </svg>

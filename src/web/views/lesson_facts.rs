@@ -1,11 +1,11 @@
 //! Looks up the figures that a lesson quotes, in the run that the page has just made.
 
 use reasonscope_core::math::largest;
+use reasonscope_core::wording::listed;
 
 use crate::lessons::fact::{Fact, Measure};
 use crate::runtime::outcome::Outcome;
 use crate::state::layout::BoxMethod;
-use crate::state::text::listed;
 use crate::views::widgets::percent;
 
 /// None if the run has no such thing.
@@ -37,7 +37,7 @@ pub fn look_up(fact: Fact, outcome: &Outcome, method: BoxMethod) -> Option<Strin
             let objects = reply.encoded.state.objects.iter();
             let selected = objects.filter(|(_, bounds)| snapped.contains(bounds));
             let names = Vec::from_iter(selected.map(|(name, _)| format!("the {name}")));
-            if names.is_empty() { "nothing".to_owned() } else { listed(&names) }
+            if names.is_empty() { "nothing".to_owned() } else { listed(names, "and") }
         }
         Measure::Boxes => reply.boxes(index, method).len().to_string(),
         Measure::Precision => reply.score(index, method)?.percentages()[0].clone(),

@@ -8,6 +8,7 @@ mod box_choice;
 mod box_tool;
 mod capsule_profile;
 mod capsules;
+mod crop;
 mod diagram;
 mod editor;
 mod experiments;

@@ -24,6 +24,7 @@ enum Pointer {
 #[component]
 pub fn Stage(page: Page, editor: Editor) -> impl IntoView {
     let pointer = Memo::new(move |_| match (page.focus.get().tool, &page.config.read().source) {
+        _ if page.crop().is_some() => Pointer::Draws(BoxKind::Crop),
         (Tool::Editor, ImageSource::Gallery(_) | ImageSource::Edited(_)) => Pointer::MovesObjects,
         (Tool::Experiment, _) => Pointer::Draws(BoxKind::Cover),
         (Tool::Boxes, ImageSource::Upload(_, Annotation::Boxes(_))) => {
@@ -53,6 +54,9 @@ pub fn Stage(page: Page, editor: Editor) -> impl IntoView {
         let chosen = RwSignal::new(None);
         let marks = move || {
             let (reply, step) = (reply()?, page.step());
+            if place == 0 && pointer.get() == Pointer::Draws(BoxKind::Crop) {
+                return None;
+            }
             let overlay = reply.overlay(&format!("stage-{place}"), step, page.box_method());
             let is_free = place == 1 || pointer.get() == Pointer::Explores;
             let guidance = is_free.then(|| guidance_view(&reply, step, chosen));
@@ -79,6 +83,11 @@ pub fn Stage(page: Page, editor: Editor) -> impl IntoView {
     let shows_true_mask = move || {
         page.outcome.get().is_some_and(|it| it.replies.iter().any(|it| it.true_mask().is_some()))
     };
+    let shows_foreign = move || {
+        page.outcome
+            .get()
+            .is_some_and(|it| it.replies.iter().any(|it| !it.trace.foreign.is_empty()))
+    };
     let box_name = move || if page.shows_thresholded() { "Paper’s boxes" } else { "Its boxes" };
 
     view! {
@@ -89,6 +98,7 @@ pub fn Stage(page: Page, editor: Editor) -> impl IntoView {
                 <span class="key cell" class:heat=move || page.selection().model.capabilities.only_thresholds()>"Where it looks"</span>
                 <span class="key predicted">{box_name}</span>
                 <span class="key true" hidden=move || !shows_truth()>{move || if shows_true_mask() { "True boxes and outlines" } else { "True boxes" }}</span>
+                <span class="key foreign" hidden=move || !shows_foreign()>"Not a known solid"</span>
             </figcaption>
         </figure>
     }

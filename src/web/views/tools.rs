@@ -11,6 +11,7 @@ use crate::state::layout::{Choice, Part, Tool};
 use crate::state::samples::{SAMPLES, Sample};
 use crate::views::box_choice::BoxChoice;
 use crate::views::box_tool::{BoxKind, box_buttons};
+use crate::views::crop::crop_button;
 use crate::views::editor::history::Editor;
 use crate::views::editor::panel::EditorPanel;
 use crate::views::experiments::ExperimentPanel;
@@ -95,7 +96,7 @@ fn Gallery(page: Page) -> impl IntoView {
             </label>
         </div>
         <p class="hint" hidden=move || page.config.read().source.upload().is_none()>
-            "Your image stays on this device, and the link leaves it out."
+            "Your image stays on this device, and the link leaves it out. " {crop_button(page)}
         </p>
         {credit}
     }

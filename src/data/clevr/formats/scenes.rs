@@ -1,4 +1,4 @@
-//! CLEVR's scene files. We add one optional field, `look`.
+//! CLEVR's scene files. We add three optional fields: `look`, `camera_position` and `foreign_things`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::clevr::attributes::{Attribute, Value};
 use crate::clevr::camera::Camera;
 use crate::clevr::film::Film;
+use crate::clevr::foreign::ForeignThing;
 use crate::clevr::render;
 use crate::clevr::render::Look;
 use crate::clevr::scene::{Direction, Object, Scene};
@@ -38,6 +39,11 @@ pub struct SceneRecord {
     obj_bbox: BTreeMap<usize, Bounds>,
     #[serde(default)]
     look: Look,
+    /// For a varied scene, whose camera cannot be fitted to its objects.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    camera_position: Option<Vec3A>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    foreign_things: Vec<ForeignThing>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -91,6 +97,9 @@ impl SceneRecord {
             relationships: Direction::ALL.map(related).into(),
             obj_bbox: BTreeMap::new(),
             look: scene.look.clone(),
+            camera_position: Some(scene.camera.position)
+                .filter(|it| it.distance(Camera::HOME) > 0.9 || !scene.foreign.is_empty()),
+            foreign_things: scene.foreign.clone(),
         }
     }
 
@@ -99,6 +108,7 @@ impl SceneRecord {
             let right = self.directions.get("right");
             let scene = Scene {
                 objects: self.objects.iter().map(ObjectRecord::object).collect::<Result<_>>()?,
+                foreign: self.foreign_things.clone(),
                 right: right.map_or(Scene::CLEVR_RIGHT, |axis| axis.truncate()),
                 camera: self.film_and_camera().1,
                 look: self.look.clone(),
@@ -118,6 +128,9 @@ impl SceneRecord {
     }
 
     fn film_and_camera(&self) -> (Film, Camera) {
+        if let Some(position) = self.camera_position {
+            return (Film::CLEVR, Camera::at(position));
+        }
         let sightings = self.objects.iter().filter_map(|o| Some((o.center, o.pixel_coords?)));
         Film::fit(&Vec::from_iter(sightings))
     }

@@ -22,6 +22,8 @@ pub enum Family {
     Extreme,
     Nearest,
     Group,
+    /// Whatever only the everyday syllabus has. It is drawn from patterns, and is in no mix.
+    Everyday,
 }
 
 impl Family {
@@ -61,7 +63,7 @@ impl Family {
             Function::Extreme(_) => Some(Self::Extreme),
             Function::Nearest => Some(Self::Nearest),
             Function::All(_) | Function::Alike(_) | Function::Commonest(_) => Some(Self::Group),
-            _ => None,
+            _ => (!function.syllabus().is_clevr()).then_some(Self::Everyday),
         };
         let hops =
             functions.iter().filter(|function| matches!(function, Function::Relate(_))).count();

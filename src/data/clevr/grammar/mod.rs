@@ -2,6 +2,7 @@
 
 mod closure;
 mod contrast;
+pub mod everyday;
 mod expressions;
 mod family;
 mod held_out;

@@ -76,6 +76,7 @@ impl Drafter<'_> {
             Family::Extreme => self.extreme(),
             Family::Nearest => self.nearest(),
             Family::Group => self.group(),
+            Family::Everyday => None,
         }
     }
 

@@ -34,7 +34,7 @@ fn every_family_comes_up_and_its_yes_and_no_are_balanced() {
 }
 
 #[test]
-fn the_grammar_and_the_vocabulary_have_the_same_words() {
+fn the_families_and_their_vocabulary_have_the_same_words() {
     let mut used = BTreeSet::new();
     for (_, question) in questions() {
         let tokens = Sentence::parse(&question.wording.text()).unwrap().tokens(QUESTION_TOKENS);

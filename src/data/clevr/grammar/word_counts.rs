@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use reasonscope_core::input::vocabulary::{spellings, token};
 use reasonscope_core::random::Random;
 
-use super::{Expression, Family, Question, Wording};
+use super::{Expression, Family, Question, Wording, everyday};
 use crate::clevr::sampler::sample_scene;
 
 const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../core/input/word_counts.txt");
@@ -19,6 +19,7 @@ fn sample_wordings() -> Vec<Wording> {
         for draw in [Expression::draw, Expression::draw_plain].repeat(3) {
             wordings.extend(draw(&scene, random).map(|expression| expression.wording));
         }
+        wordings.extend((0..30).filter_map(|_| Some(everyday::draw(&scene, random)?.wording)));
     }
     wordings
 }

@@ -4,6 +4,7 @@ use reasonscope_core::random::Random;
 
 use super::nouns::Writer;
 use crate::clevr::program::Program;
+use crate::clevr::symbols::Symbol;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Style {
@@ -16,6 +17,9 @@ pub struct Wording {
     /// The words and punctuation, each with its node as an index into [`Program::nodes`].
     pieces: Vec<(&'static str, Option<usize>)>,
     is_question: bool,
+    /// For a sentence from a pattern: the symbols that write its program, each with the place of
+    /// its most telling word.
+    pub transcript: Option<Vec<(Option<usize>, Symbol)>>,
 }
 
 impl Wording {
@@ -31,7 +35,14 @@ impl Wording {
         let nodes = program.nodes();
         let index_of = |node: &Program| nodes.iter().position(|other| std::ptr::eq(*other, node));
         let pieces = writer.words.into_iter().map(|(word, node)| (word, node.and_then(index_of)));
-        Self { pieces: pieces.collect(), is_question }
+        Self { pieces: pieces.collect(), is_question, transcript: None }
+    }
+
+    pub(super) fn of_pattern(
+        pieces: Vec<(&'static str, Option<usize>)>,
+        transcript: Vec<(Option<usize>, Symbol)>,
+    ) -> Self {
+        Self { pieces, is_question: true, transcript: Some(transcript) }
     }
 
     /// The words as the tokeniser would split them, with their nodes.
@@ -53,6 +64,6 @@ impl Wording {
     }
 }
 
-fn is_punctuation(piece: &str) -> bool {
+pub(super) fn is_punctuation(piece: &str) -> bool {
     matches!(piece, ";" | "," | "(s)")
 }

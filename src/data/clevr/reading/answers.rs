@@ -1,12 +1,16 @@
 //! The answer to one meaning of a sentence.
 
+use glam::Vec2;
 use reasonscope_core::trace::referent_count;
+use reasonscope_core::wording::listed;
 
-use super::english::{list, noun_phrase};
+use super::english::noun_phrase;
 use super::filters::{Context, Failure, TIE};
 use super::term::{Op, Term};
 use crate::clevr::attributes::{Attribute, Description, Value};
 use crate::clevr::executor::Objects;
+use crate::clevr::report::{Report, Seen};
+use crate::clevr::scene::Direction;
 use crate::clevr::truth::TrueAnswer;
 
 impl Context<'_> {
@@ -30,14 +34,19 @@ impl Context<'_> {
             }
             (Op::Query, [Term::Attribute(of), subject]) => {
                 let objects = self.select(subject)?;
-                TrueAnswer::new(list(self.values(objects, *of).map(Value::name), "and"), objects)
+                TrueAnswer::new(listed(self.values(objects, *of).map(Value::name), "and"), objects)
             }
             (Op::QueryBoth, [Term::Attribute(a), Term::Attribute(b), subject]) => {
                 let objects = self.select(subject)?;
                 let asked = Attribute::ALL.into_iter().filter(|of| of == a || of == b);
                 let said = |i| Vec::from_iter(asked.clone().map(|of| self.value(i, of).name()));
-                TrueAnswer::new(list(objects.iter().map(|i| said(i).join(" ")), "and"), objects)
+                let text = listed(objects.iter().map(|i| said(i).join(" ")), "and");
+                TrueAnswer { text, also: vec![self.report(Report::Description, objects)], objects }
             }
+            (Op::List, []) => {
+                TrueAnswer::new(self.report(Report::List, self.everything), self.everything)
+            }
+            (Op::Where, [subject]) => self.place(self.select(subject)?)?,
             (Op::Commonest | Op::Rarest, [Term::Attribute(of), noun]) => {
                 let objects = self.select(noun)?;
                 let counts = self.values(objects, *of).map(|v| self.having(objects, v).count());
@@ -55,6 +64,21 @@ impl Context<'_> {
                 TrueAnswer::new(if holds { "yes" } else { "no" }, objects)
             }
         })
+    }
+
+    fn report(self, report: Report, objects: Objects) -> String {
+        report.text(&Seen::in_scene(self.places.scene, objects))
+    }
+
+    /// Near the border of two parts of the picture, either will do.
+    fn place(self, objects: Objects) -> Result<TrueAnswer, Failure> {
+        let [seen] = &Seen::in_scene(self.places.scene, objects)[..] else {
+            return Err(Failure::Unclear("it asks for more than one place"));
+        };
+        let corners = [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]].map(Vec2::from);
+        let also =
+            corners.map(|corner| Seen { center: seen.center + 0.04 * corner, ..*seen }.place());
+        Ok(TrueAnswer { text: seen.place(), also: also.into(), objects })
     }
 
     fn values(self, objects: Objects, of: Attribute) -> impl Iterator<Item = Value> {
@@ -148,7 +172,14 @@ impl Context<'_> {
         match fitting[..] {
             [option] => Ok(TrueAnswer::new(label(option).ok_or(UNNAMED)?, objects)),
             [] if subject.count() == 1 && !options[0].is(Op::Part) => {
-                Ok(TrueAnswer::new("neither", objects))
+                // Saying what it is instead is as good.
+                let said =
+                    options[0].values().take(1).flat_map(|it| self.values(subject, it.attribute()));
+                let mut also = Vec::from_iter(said.map(|value| value.name().into()));
+                if options[0].is(Op::Larger) || options[0].is(Op::Smaller) {
+                    also.push("same size".into());
+                }
+                Ok(TrueAnswer { text: "neither".into(), also, objects })
             }
             _ => Err(Failure::Unclear("no one choice fits")),
         }
@@ -175,12 +206,10 @@ impl Context<'_> {
     fn naming(self, noun: &Term, filter: &Term) -> Result<TrueAnswer, Failure> {
         let candidates = self.select(noun)?;
         let objects = self.filter(filter, candidates)?;
-        let named = [Attribute::Size, Attribute::Color, Attribute::Shape];
-        let name = |i| format!("the {}", named.map(|of| self.value(i, of).name()).join(" "));
         if objects.count() == 0 {
             return Err(Failure::Misfit("no object fits".into()));
         }
-        let text = list(objects.iter().map(name), "and");
+        let text = self.report(Report::Name, objects);
         let is_news = |value: Value| {
             matches!(value.attribute(), Attribute::Color | Attribute::Shape)
                 && noun.values().chain(filter.values()).all(|said| said != value)
@@ -195,7 +224,10 @@ impl Context<'_> {
                 && (fitting == objects || is_shape && fitting & objects == objects)
         };
         let words = |d: Description| Vec::from_iter(d.values().map(Value::name)).join(" ");
-        let also = Description::all().into_iter().filter(will_do).map(words).collect();
+        let mut also = Vec::from_iter(Description::all().into_iter().filter(will_do).map(words));
+        if noun.values().chain(filter.values()).all(|said| said.attribute() != Attribute::Shape) {
+            also.push(self.report(Report::Values(Attribute::Shape), objects));
+        }
         Ok(TrueAnswer { text, also, objects })
     }
 }
@@ -205,6 +237,7 @@ const UNNAMED: Failure = Failure::Unclear("the answer has no short name");
 /// An option of "A or B?", as an answer.
 fn label(option: &Term) -> Option<&'static str> {
     match option.parts() {
+        Some((Op::Part, [Term::Side(Direction::Behind)])) => Some("back"),
         Some((Op::Part | Op::Relate, [Term::Side(side), ..])) => Some(side.name()),
         Some((Op::Larger, _)) => Some("larger"),
         Some((Op::Smaller, _)) => Some("smaller"),

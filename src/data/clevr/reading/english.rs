@@ -1,6 +1,8 @@
 //! Says a meaning in plain English, so that a visitor can check what was judged. A phrase inside
 //! another stands in brackets if it has a clause of its own.
 
+use reasonscope_core::wording::listed;
+
 use super::term::{Op, Term};
 use crate::clevr::attributes::Attribute;
 use crate::clevr::scene::Direction;
@@ -14,15 +16,6 @@ pub fn sentence(meaning: &Term) -> String {
     format!("{}{}{end}", text[..1].to_uppercase(), &text[1..])
 }
 
-/// "a, b and c"
-pub fn list(items: impl Iterator<Item = impl ToString>, conjunction: &str) -> String {
-    let items = Vec::from_iter(items.map(|item| item.to_string()));
-    match items.split_last() {
-        Some((last, rest @ [_, ..])) => format!("{} {conjunction} {last}", rest.join(", ")),
-        _ => items.concat(),
-    }
-}
-
 fn clause(meaning: &Term) -> String {
     let (op, parts) = meaning.parts().expect("a sentence is a call");
     let be = |subject: &Term| if subject.is_plural() { "are" } else { "is" };
@@ -33,6 +26,8 @@ fn clause(meaning: &Term) -> String {
         Op::About => format!("take {}: {}", said(0), clause(&parts[1])),
         Op::Without => format!("leave out {}: {}", said(0), clause(&parts[1])),
         Op::Find => format!("find every {}", described(&parts[0], false)),
+        Op::Where => format!("where {} {}", be(&parts[0]), said(0)),
+        Op::List => "what objects are there".into(),
         Op::Count => format!("how many {} are there", many(0)),
         Op::Kinds | Op::Plus | Op::Minus | Op::Difference => {
             format!("what is {}", self::amount(meaning))
@@ -51,7 +46,7 @@ fn clause(meaning: &Term) -> String {
         Op::Rarest => format!("which {} is the least common among the {}", said(0), many(1)),
         Op::Occurring => format!("which {} occurs exactly {} times", said(0), said(1)),
         Op::Choose => {
-            format!("which is {}: {}", said(0), list(parts[1..].iter().map(complement), "or"))
+            format!("which is {}: {}", said(0), listed(parts[1..].iter().map(complement), "or"))
         }
         Op::MoreOf => format!("which are there more of: {} or {}", many(0), many(1)),
         Op::FewerOf => format!("which are there fewer of: {} or {}", many(0), many(1)),
@@ -86,7 +81,7 @@ pub fn noun_phrase(term: &Term) -> String {
         Term::Call(Op::It, _) => "it".into(),
         Term::Call(Op::The, noun) => format!("the {}", described(&noun[0], term.is_plural())),
         Term::Call(Op::Some, noun) => format!("any {}", described(&noun[0], false)),
-        Term::Call(Op::Or, nouns) => list(nouns.iter().map(inner), "and"),
+        Term::Call(Op::Or, nouns) => listed(nouns.iter().map(inner), "and"),
         _ => format!("the {}", described(term, term.is_plural())),
     }
 }
@@ -100,7 +95,9 @@ fn inner(term: &Term) -> String {
 fn described(filter: &Term, is_plural: bool) -> String {
     match filter.parts() {
         Some((Op::The | Op::Some, [noun])) => return described(noun, is_plural),
-        Some((Op::Or, nouns)) => return list(nouns.iter().map(|n| described(n, is_plural)), "or"),
+        Some((Op::Or, nouns)) => {
+            return listed(nouns.iter().map(|n| described(n, is_plural)), "or");
+        }
         _ => {}
     }
     let (mut adjectives, mut noun, mut clauses) = (Vec::new(), None, Vec::new());
@@ -146,8 +143,8 @@ fn complement(filter: &Term) -> String {
     let is_said = |part: &&Term| !part.is(Op::One) && !part.is(Op::Several);
     match op {
         Op::Things | Op::One | Op::Several => "an object".into(),
-        Op::And => list(parts.iter().filter(is_said).map(complement), "and"),
-        Op::Or => format!("either {}", list(parts.iter().map(complement), "or")),
+        Op::And => listed(parts.iter().filter(is_said).map(complement), "and"),
+        Op::Or => format!("either {}", listed(parts.iter().map(complement), "or")),
         Op::Not => format!("not {}", complement(&parts[0])),
         Op::Some if matches!(parts[0], Term::Value(_)) => complement(&parts[0]),
         Op::Some | Op::The | Op::It => inner(filter),

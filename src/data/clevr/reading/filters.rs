@@ -5,10 +5,10 @@ use std::iter::once;
 use reasonscope_core::math::sort_by_number;
 
 use super::english::noun_phrase;
-use super::places::{Places, Sense};
 use super::term::{Op, Term};
 use crate::clevr::attributes::{Attribute, Value};
-use crate::clevr::executor::{NEAREST_MARGIN, Objects, distance_from_side};
+use crate::clevr::executor::Objects;
+use crate::clevr::places::{NEAREST_MARGIN, Places, Sense, distance_from_side};
 use crate::clevr::scene::{Direction, Scene};
 
 /// Why a meaning has no answer.
@@ -93,9 +93,9 @@ impl<'a> Context<'a> {
                 let others_agree = given.iter().any(|i| sharing(i, of) + 1 == given.count());
                 given.keep(|i| sharing(i, of) == 1 && others_agree)
             }
-            (Op::Between, [ends]) => match Vec::from_iter(self.select(ends)?.iter())[..] {
-                [a, b] => given.keep(|i| i != a && i != b && places.is_between(i, [a, b])),
-                _ => return Err(Failure::Misfit("“between” needs two objects".into())),
+            (Op::Between, [ends]) => match self.select(ends)?.pair() {
+                Some([a, b]) => given.keep(|i| i != a && i != b && places.is_between(i, [a, b])),
+                None => return Err(Failure::Misfit("“between” needs two objects".into())),
             },
             (Op::CloserTo | Op::CloserThan, [a, b]) => {
                 let (a, b) = (self.one(a)?, self.one(b)?);
@@ -203,6 +203,6 @@ impl<'a> Context<'a> {
 
 /// The object whose measure is least, by a clear margin. Of no objects, none.
 fn least(given: Objects, margin: f32, measure: impl Fn(usize) -> f32) -> Result<Objects, Failure> {
-    let best = given.keep(|i| given.iter().all(|other| measure(i) < measure(other) + margin));
+    let best = given.least(margin, measure);
     if best.count() > 1 { Err(TIE) } else { Ok(best) }
 }

@@ -9,7 +9,6 @@ mod answers;
 mod english;
 mod filters;
 mod parser;
-mod places;
 mod rules;
 mod syllabus;
 mod term;
@@ -18,12 +17,13 @@ mod tests;
 mod words;
 
 use reasonscope_core::input::sentence::{Sentence, Task};
-use reasonscope_core::input::vocabulary::{TOKENS, UNKNOWN};
+use reasonscope_core::input::vocabulary::{CLEVR_TOKENS, UNKNOWN};
 
 use self::filters::{Context, Failure};
-use self::places::Sense;
 use self::term::{Op, Term};
+use super::places::Sense;
 use super::scene::Scene;
+use super::syllabus::Syllabus;
 use super::truth::{Judgement, TrueAnswer, Truth};
 
 pub fn judge(text: &str, task: Task, scene: &Scene) -> Judgement {
@@ -33,20 +33,22 @@ pub fn judge(text: &str, task: Task, scene: &Scene) -> Judgement {
     }
 }
 
-/// What a sentence asks that the models were never taught, if it does so in every meaning.
-pub fn untaught(text: &str, task: Task) -> Option<&'static str> {
-    let topics = meanings(text, task).ok()?.iter().map(syllabus::untaught).collect::<Vec<_>>();
-    topics.into_iter().collect::<Option<Vec<_>>>()?.first().copied()
+/// What a sentence asks that a syllabus lacks, if it does so in every meaning.
+pub fn untaught(text: &str, task: Task, taught: Syllabus) -> Option<&'static str> {
+    let meanings = meanings(text, task).ok()?;
+    let topics = meanings.iter().map(|meaning| syllabus::untaught(meaning, taught));
+    topics.collect::<Option<Vec<_>>>()?.first().copied()
 }
 
-/// The nearest sentence of a kind that the models were taught, in words that they know.
+/// The nearest sentence of a kind that every model was taught, in words that they all know.
 pub fn rewording(text: &str, task: Task) -> Option<String> {
     let simpler = meanings(text, task).ok()?.into_iter().map(|it| syllabus::simplified(&it));
     // A model gives one value, where the objects may have several.
     let is_list = |it: &Term| matches!(it.parts(), Some((Op::Query, [_, of])) if of.is_plural());
-    let taught =
-        simpler.filter(|meaning| syllabus::untaught(meaning).is_none() && !is_list(meaning));
-    let tokens = |text: &str| Sentence::parse(text).ok().map(|it| it.tokens(TOKENS));
+    let taught = simpler.filter(|meaning| {
+        syllabus::untaught(meaning, Syllabus::Clevr).is_none() && !is_list(meaning)
+    });
+    let tokens = |text: &str| Sentence::parse(text).ok().map(|it| it.tokens(CLEVR_TOKENS));
     let is_better = |new: Vec<_>| !new.contains(&UNKNOWN) && Some(new) != tokens(text);
     taught.map(|meaning| english::sentence(&meaning)).find(|it| tokens(it).is_some_and(is_better))
 }

@@ -4,8 +4,9 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::rules::{GRAMMAR, Piece};
+use super::rules::GRAMMAR;
 use super::term::Term;
+use crate::clevr::grammar::pattern::Piece;
 
 /// Each further "and" or "or" can double a sentence's meanings. This bounds the work.
 const MOST_STEPS: usize = 300_000;
@@ -72,10 +73,11 @@ impl Parser<'_> {
                 let fits = |way: &Way| self.words.get(way.end).is_some_and(|next| next == word);
                 next.extend(ways.into_iter().filter(fits).map(|w| Way { end: w.end + 1, ..w }));
             }
-            Piece::Choice(options) => {
+            Piece::Choice { options, is_optional } => {
                 for option in options {
                     next.extend(self.follow(option, ways.clone())?);
                 }
+                next.extend(ways.into_iter().filter(|_| *is_optional));
             }
             Piece::Phrase { rule, name } => {
                 for way in ways {

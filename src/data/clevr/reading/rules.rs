@@ -15,7 +15,7 @@ use std::sync::LazyLock;
 
 use super::term::{Op, Term};
 use crate::clevr::attributes::{Attribute, Value};
-use crate::clevr::grammar::pattern::split_group;
+use crate::clevr::grammar::pattern::Piece;
 use crate::clevr::scene::Direction;
 
 const FILES: [&str; 3] = [
@@ -38,12 +38,6 @@ pub struct Line {
     pub meaning: Template,
 }
 
-pub enum Piece {
-    Word(&'static str),
-    Phrase { rule: &'static str, name: &'static str },
-    Choice(Vec<Vec<Piece>>),
-}
-
 /// A meaning, before the meanings of its phrases are put in.
 pub enum Template {
     Phrase(&'static str),
@@ -62,8 +56,13 @@ impl Grammar {
                 continue;
             }
             let (pattern, meaning) = line.split_once("=>").unwrap_or((line, "things"));
-            let mut names = Vec::new();
-            let pattern = grammar.pattern(pattern, &mut names);
+            let pattern = Piece::parse(pattern);
+            let names = Piece::names(&pattern);
+            for leaf in Piece::leaves(&pattern) {
+                if let Piece::Word(word) = leaf {
+                    grammar.words.insert(word);
+                }
+            }
             let tokens = meaning.split_inclusive(['(', ')', ' ']);
             let tokens = tokens.flat_map(|token| {
                 let (word, bracket) = token.split_at(token.trim_end_matches(['(', ')']).len());
@@ -73,30 +72,6 @@ impl Grammar {
             grammar.rules.entry(rule).or_default().push(Line { pattern, meaning });
         }
         grammar
-    }
-
-    /// Adds the names of its phrases to `names`.
-    fn pattern(&mut self, text: &'static str, names: &mut Vec<&'static str>) -> Vec<Piece> {
-        let (plain, groups) = text.split_at(text.find(['{', '[']).unwrap_or(text.len()));
-        let mut pieces = Vec::new();
-        for word in plain.split_whitespace() {
-            pieces.push(if word.starts_with('<') {
-                let phrase = word.trim_matches(['<', '>']);
-                let (rule, name) = phrase.split_once(':').unwrap_or((phrase, phrase));
-                names.push(name);
-                Piece::Phrase { rule, name }
-            } else {
-                self.words.insert(word);
-                Piece::Word(word)
-            });
-        }
-        if !groups.is_empty() {
-            let (mut options, rest) = split_group(groups);
-            options.extend(groups.starts_with('[').then_some(""));
-            pieces.push(Piece::Choice(options.iter().map(|o| self.pattern(o, names)).collect()));
-            pieces.extend(self.pattern(rest, names));
-        }
-        pieces
     }
 }
 
@@ -150,19 +125,14 @@ fn constant(word: &str) -> Option<Term> {
 mod tests {
     use super::*;
 
-    fn rules_named(pattern: &[Piece]) -> Vec<&'static str> {
-        let named = |piece: &Piece| match piece {
-            Piece::Word(_) => vec![],
-            Piece::Phrase { rule, .. } => vec![*rule],
-            Piece::Choice(options) => options.iter().flat_map(|o| rules_named(o)).collect(),
-        };
-        pattern.iter().flat_map(named).collect()
-    }
-
     #[test]
     fn the_rules_that_are_named_are_the_rules_that_exist() {
         let lines = GRAMMAR.rules.values().flatten();
-        let named = lines.flat_map(|line| rules_named(&line.pattern));
+        let named =
+            lines.flat_map(|line| Piece::leaves(&line.pattern)).filter_map(|leaf| match leaf {
+                Piece::Phrase { rule, .. } => Some(*rule),
+                _ => None,
+            });
         assert_eq!(
             BTreeSet::from_iter(named.chain(["question", "expression"])),
             BTreeSet::from_iter(GRAMMAR.rules.keys().copied())

@@ -2,9 +2,38 @@
 
 use super::term::{Op, Term};
 use crate::clevr::attributes::Attribute;
+use crate::clevr::syllabus::Syllabus;
 
 /// The first thing in a meaning that no training sentence asks, to follow "never taught".
-pub fn untaught(meaning: &Term) -> Option<&'static str> {
+pub fn untaught(meaning: &Term, syllabus: Syllabus) -> Option<&'static str> {
+    match syllabus {
+        Syllabus::Clevr => beyond_clevr(meaning),
+        Syllabus::Everyday => beyond_everyday(meaning),
+    }
+}
+
+fn beyond_everyday(meaning: &Term) -> Option<&'static str> {
+    let (op, parts) = meaning.parts()?;
+    let has = |op: Op| parts.iter().any(|part| part.is(op));
+    let last = parts.first().and_then(|filter| filter.conjuncts().last());
+    let own = match op {
+        // "Do any two share a colour?" and "Is the cube a different colour from the ball?"
+        Op::Exists if last.is_some_and(|filter| filter.is(Op::Paired)) => return None,
+        Op::Is if parts[1].is(Op::Differs) => return None,
+        Op::Differs | Op::Paired | Op::Odd => {
+            Some("to pick out objects by what differs or repeats")
+        }
+        Op::CloserTo | Op::CloserThan => Some("to say which of two distances is shorter"),
+        Op::Equal | Op::Greater | Op::AtLeast if has(Op::Kinds) => {
+            Some("to check a number of different values")
+        }
+        Op::Both if has(Op::Alike) => Some("to compare two attributes at once"),
+        _ => None,
+    };
+    own.or_else(|| parts.iter().find_map(beyond_everyday))
+}
+
+fn beyond_clevr(meaning: &Term) -> Option<&'static str> {
     let (op, parts) = meaning.parts()?;
     let has_number = parts.iter().any(|part| matches!(part, Term::Number(_)));
     let names_shape = |noun: &Term| noun.values().any(|v| v.attribute() == Attribute::Shape);
@@ -24,12 +53,13 @@ pub fn untaught(meaning: &Term) -> Option<&'static str> {
         Op::Touching | Op::OnTop | Op::Hiding | Op::HiddenBy => {
             Some("about objects that touch or hide each other")
         }
+        Op::Where | Op::List => Some("to say where or what the objects are"),
         Op::Without => Some("to leave an object out"),
         Op::Not if parts[0].is(Op::The) => Some("to leave an object out"),
         Op::Which if names_shape(&parts[0]) || parts[0].is(Op::Or) => Some("to name an object"),
         _ => None,
     };
-    own.or_else(|| parts.iter().find_map(untaught))
+    own.or_else(|| parts.iter().find_map(beyond_clevr))
 }
 
 /// A question whose answer settles this one, or else the same.

@@ -100,6 +100,8 @@ pub enum Op {
     Which,
     // (filter)
     Find,
+    Where,
+    List,
     // (objects sentence): a sentence in which they are "it", or one that leaves them out.
     About,
     Without,

@@ -158,14 +158,16 @@ fn verdicts_on_generated_sentences_agree_with_their_programs() {
 /// A rule that gives an operation the wrong arguments would panic in the page.
 #[test]
 fn every_meaning_of_a_sentence_made_from_the_rules_can_be_answered_and_said() {
-    use super::rules::{GRAMMAR, Piece};
+    use super::rules::GRAMMAR;
+    use crate::clevr::grammar::pattern::Piece;
 
     fn write(pattern: &[Piece], random: &mut Random, words: &mut Vec<String>) {
         for piece in pattern {
             match piece {
                 _ if words.len() > 24 => return,
                 Piece::Word(word) => words.push(word.to_string()),
-                Piece::Choice(options) => {
+                Piece::Choice { is_optional: true, .. } if random.chance(0.5) => {}
+                Piece::Choice { options, .. } => {
                     write(&options[random.below(options.len())], random, words)
                 }
                 Piece::Phrase { rule, .. } => {
@@ -210,7 +212,7 @@ fn untaught_questions_are_told_apart_and_reworded() {
         ("how many tubes do u see", None, Some("How many cylinders are there?")),
         ("Tell me a joke", None, None),
     ] {
-        assert_eq!(untaught(text, Task::Answer), topic, "{text}");
+        assert_eq!(untaught(text, Task::Answer, Syllabus::Clevr), topic, "{text}");
         assert_eq!(rewording(text, Task::Answer).as_deref(), instead, "{text}");
     }
 }
@@ -227,7 +229,8 @@ fn no_training_sentence_counts_as_untaught() {
             [(question, Task::Answer)].into_iter().chain(nested).chain(expression)
         {
             // In training, "the cubes on the left" are only the leftmost. People mean more by it.
-            let topic = untaught(&wording.text(), task).filter(|it| !it.contains("parts of"));
+            let topic = untaught(&wording.text(), task, Syllabus::Clevr)
+                .filter(|it| !it.contains("parts of"));
             assert_eq!(topic, None, "{}", wording.text());
         }
     }

@@ -83,6 +83,7 @@ pub fn visible_pixels(scene: &Scene, object: usize) -> impl Iterator<Item = (u32
 }
 
 /// Which object shows at each of some places, given as shares of the image's width and height.
+/// Foreign things are numbered after the objects.
 pub fn objects_seen(scene: &Scene, places: impl Iterator<Item = Vec2>) -> Vec<Option<usize>> {
     let (stage, camera) = (Stage::new(scene), scene.camera);
     let size = UVec2::new(WIDTH, HEIGHT).as_vec2();

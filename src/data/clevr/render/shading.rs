@@ -48,8 +48,9 @@ struct Beam {
 
 impl<'a> Stage<'a> {
     pub fn new(scene: &'a Scene) -> Self {
+        let objects = scene.objects.iter().map(|object| Solid::new(object, &scene.look));
         Self {
-            solids: scene.objects.iter().map(|object| Solid::new(object, &scene.look)).collect(),
+            solids: objects.chain(scene.foreign.iter().map(Solid::foreign)).collect(),
             look: &scene.look,
             lamp_axes: scene.look.lamps.map(Vec3A::normalize),
         }

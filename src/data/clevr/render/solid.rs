@@ -3,7 +3,8 @@
 use glam::{Vec2, Vec3A, Vec3Swizzles};
 
 use crate::clevr::attributes::{Attribute, Value};
-use crate::clevr::look::Look;
+use crate::clevr::foreign::{ForeignThing, Form};
+use crate::clevr::look::{Look, PAINTS};
 use crate::clevr::scene::Object;
 
 pub struct Solid {
@@ -14,6 +15,8 @@ pub struct Solid {
     pub color: Vec3A,
     pub is_metal: bool,
     shape: Value,
+    /// Overrules the shape.
+    form: Option<Form>,
     /// (cos, sin) of the rotation.
     turn: Vec2,
     bevel: f32,
@@ -27,16 +30,6 @@ impl Solid {
             Value::Cylinder => (look.cylinder_bevel, 2_f32.sqrt()),
             _ => (1.0, 1.0),
         };
-        const PAINTS: [[u8; 3]; 8] = [
-            [87, 87, 87],
-            [173, 35, 35],
-            [42, 75, 215],
-            [29, 105, 20],
-            [129, 74, 25],
-            [129, 38, 192],
-            [41, 208, 208],
-            [255, 238, 51],
-        ];
         Self {
             center: object.center(),
             radius,
@@ -45,13 +38,41 @@ impl Solid {
                 / 255.0,
             is_metal: object.value(Attribute::Material) == Value::Metal,
             shape,
+            form: None,
             turn: Vec2::from_angle(object.rotation),
             bevel: bevel * radius,
         }
     }
 
+    pub fn foreign(thing: &ForeignThing) -> Self {
+        let &ForeignThing { form, position, radius, rotation, color, is_metal } = thing;
+        Self {
+            center: position.extend(radius).into(),
+            radius,
+            reach: form.reach() * radius,
+            color,
+            is_metal,
+            shape: Value::Sphere,
+            form: Some(form),
+            turn: Vec2::from_angle(rotation),
+            bevel: 0.0,
+        }
+    }
+
+    fn distance_to_form(&self, form: Form, point: Vec3A) -> f32 {
+        let offset = (point - self.center) / self.radius;
+        let local = Vec2::new(self.turn.x, -self.turn.y).rotate(offset.xy()).extend(offset.z);
+        form.distance(local.into()) * self.radius
+    }
+
     /// The signed distance from `point` to the surface, and the outward normal there.
     pub fn distance(&self, point: Vec3A) -> (f32, Vec3A) {
+        if let Some(form) = self.form {
+            let distance = self.distance_to_form(form, point);
+            let slope =
+                Vec3A::AXES.map(|axis| self.distance_to_form(form, point + axis * 1e-3) - distance);
+            return (distance, Vec3A::from(slope).normalize_or(Vec3A::Z));
+        }
         let offset = point - self.center;
         let core = self.radius - self.bevel;
         let past_core = |coordinate: f32| coordinate - coordinate.clamp(-core, core);
@@ -79,6 +100,18 @@ impl Solid {
             return None;
         }
         let mut travelled = (along - self.reach - 0.01).max(0.0);
+        if let Some(form) = self.form {
+            // It may be hollow, so the ray can only step as far as the nearest surface.
+            for _ in 0..64 {
+                let point = origin + direction * travelled;
+                match self.distance_to_form(form, point) {
+                    ..5e-4 => return Some((travelled, self.distance(point).1)),
+                    distance if travelled < along + self.reach => travelled += distance,
+                    _ => break,
+                }
+            }
+            return None;
+        }
         for _ in 0..16 {
             let (distance, normal) = self.distance(origin + direction * travelled);
             let approach = -normal.dot(direction);

@@ -34,7 +34,7 @@ impl Patches {
         Self((0..MASK.cells()).map(mean).collect())
     }
 
-    fn is_floor(&self, cell: usize) -> bool {
+    pub fn is_floor(&self, cell: usize) -> bool {
         let color = self.0[cell];
         let right = cell + usize::from(cell % MASK.columns + 1 < MASK.columns);
         let is_level_with = |other: usize| {
@@ -67,12 +67,17 @@ impl Patches {
                 .filter(|(_, middle)| !objects.iter().any(|object| object.is_near(*middle)));
             self.floor_share(bare) >= LEAST_BARE_FLOOR
         };
-        let floor = Self::cells().filter(|(cell, _)| self.is_floor(*cell));
-        let mut levels = Vec::from_iter(floor.map(|(cell, _)| self.0[cell].y));
-        sort_by_number(&mut levels, |level| *level);
+        let floor = (0..MASK.cells()).filter(|&cell| self.is_floor(cell));
         self.floor_share(Self::cells()) >= LEAST_FLOOR
             && objects.is_none_or(is_bare_elsewhere)
-            && levels[levels.len() * 9 / 10] - levels[levels.len() / 10] >= LEAST_SHADING
+            && self.is_shaded(floor)
+    }
+
+    /// A lit floor is, and a painted background is not. There must be some cells.
+    pub fn is_shaded(&self, cells: impl Iterator<Item = usize>) -> bool {
+        let mut levels = Vec::from_iter(cells.map(|cell| self.0[cell].y));
+        sort_by_number(&mut levels, |level| *level);
+        levels[levels.len() * 9 / 10] - levels[levels.len() / 10] >= LEAST_SHADING
     }
 
     /// Whether `narrower` leaves out nothing but floor. These patches were cut with `own`.

@@ -24,27 +24,30 @@ pub struct GpuEncoder {
     pub dispatches: Vec<Dispatch>,
     grid: Buffer,
     mask: Buffer,
+    foreign: Buffer,
 }
 
 impl GpuEncoder {
     pub fn new(gpu: Gpu, encoder: &ObjectNetwork) -> Self {
         let (pixels, mut layers) = (gpu.buffer(PIXELS.cells() * 3), Layers::new(&gpu));
-        let head = trunk(&mut layers, encoder, &pixels);
+        let [head, foreign] = trunk(&mut layers, encoder, &pixels);
         let mask = color_mask(&mut layers, encoder, &pixels);
         let grid = gather_objects(&mut layers, &head, &mask);
-        Self { dispatches: layers.dispatches, gpu, pixels, grid, mask }
+        Self { dispatches: layers.dispatches, gpu, pixels, grid, mask, foreign }
     }
 
     pub async fn encode(&self, pixels: &[f32]) -> Result<Encoding> {
         let inputs = [(&self.pixels, bytemuck::cast_slice(pixels))];
-        let [grid, mask] =
-            self.gpu.run(&inputs, &self.dispatches, [&self.grid, &self.mask]).await?;
-        Ok(Encoding { grid, mask })
+        let [grid, mask, foreign] = self
+            .gpu
+            .run(&inputs, &self.dispatches, [&self.grid, &self.mask, &self.foreign])
+            .await?;
+        Ok(Encoding { grid, mask, foreign })
     }
 }
 
-/// Pixels -> `[FINE.cells(), HEAD_OUTPUTS]`
-fn trunk(layers: &mut Layers, encoder: &ObjectNetwork, pixels: &Buffer) -> Buffer {
+/// Pixels -> `[FINE.cells(), HEAD_OUTPUTS]`, and each cell's probability of something foreign.
+fn trunk(layers: &mut Layers, encoder: &ObjectNetwork, pixels: &Buffer) -> [Buffer; 2] {
     let (code, each_cell) = (layers.gpu.constant(&position_code()), Window::pointwise(FINE));
     let mut map = pixels.clone();
     for (layer, window) in encoder.stem.iter().zip(STEM_WINDOWS) {
@@ -57,7 +60,13 @@ fn trunk(layers: &mut Layers, encoder: &ObjectNetwork, pixels: &Buffer) -> Buffe
     }
     let hidden = layers.convolve(&encoder.hidden, each_cell, Relu, &map, None);
     let head = layers.convolve(&encoder.head, each_cell, Activation::None, &hidden, None);
-    layers.convolve(&encoder.head_position, each_cell, Activation::None, &code, Some(&head))
+    let head =
+        layers.convolve(&encoder.head_position, each_cell, Activation::None, &code, Some(&head));
+    let foreign = match &encoder.foreign {
+        Some(layer) => layers.convolve(layer, each_cell, Activation::Sigmoid, &hidden, None),
+        None => layers.gpu.buffer(FINE.cells()),
+    };
+    [head, foreign]
 }
 
 /// Pixels -> `[MASK.cells(), COLORS]`

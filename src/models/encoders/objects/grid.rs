@@ -32,4 +32,6 @@ pub struct Encoding {
     pub grid: Vec<f32>,
     /// `[MASK.cells(), COLORS]`
     pub mask: Vec<f32>,
+    /// `[FINE.cells()]`: the probability that a cell shows something foreign.
+    pub foreign: Vec<f32>,
 }

@@ -1,5 +1,5 @@
-//! Trains the encoder on every "how many …?" about an image, and on which objects stand left of and
-//! behind which.
+//! Trains the encoder on every "how many …?" about an image, on which objects stand left of and
+//! behind which, and on where anything foreign is.
 
 use anyhow::Result;
 use burn::prelude::*;
@@ -10,7 +10,7 @@ use reasonscope_core::random::Random;
 use reasonscope_data::clevr::attributes::{Attribute, COLORS, Description, Value};
 use reasonscope_data::clevr::scene::{Direction, Scene};
 
-use super::augmented::augmented;
+use super::augmented::{augmented, with_foreign};
 use super::grid::PIXELS;
 use super::model::{COLOR_WINDOW, FINE, ObjectNetwork, Readings, color_mask, neighborhood_sum};
 use crate::nn::convolution::Convolve;
@@ -68,7 +68,12 @@ pub const RECIPE: Recipe = Recipe { steps: 18_000, rate: 0.003, flags: &[], star
 
 fn start<'a>(request: &Request<'a>, provenance: &mut Provenance) -> Result<Job<'a>> {
     let objective = EncoderObjective::new(request.scenes(provenance)?, request.data);
-    Ok(request.job(objective, ObjectNetwork::new))
+    let syllabus = request.syllabus;
+    if !syllabus.is_clevr() {
+        provenance.config = serde_json::json!({ "syllabus": syllabus });
+        provenance.supervision.push("where foreign things and markings are".into());
+    }
+    Ok(request.job(objective, |init| ObjectNetwork::new(syllabus, init)))
 }
 
 struct EncoderObjective<'a> {
@@ -112,7 +117,8 @@ impl<'a> EncoderObjective<'a> {
 impl Objective for EncoderObjective<'_> {
     type Model = ObjectNetwork;
     const BATCHES_PER_STEP: usize = 12;
-    const ADAM_PARAMETERS: &'static [&'static str] = &["bias", "position", "head", "color"];
+    const ADAM_PARAMETERS: &'static [&'static str] =
+        &["bias", "position", "head", "color", "foreign"];
 
     fn losses(
         &self,
@@ -123,11 +129,18 @@ impl Objective for EncoderObjective<'_> {
     ) -> Result<Losses> {
         let (index, mirrored) = (random.below(self.scenes.len()), random.chance(0.3));
         let answers = Answers::about(&self.scenes[index], mirrored);
-        let pixels = augmented(self.data.picture(index)?, mirrored, random)?;
+        let picture = self.data.picture(index)?;
+        let (pixels, foreign) = match encoder.foreign {
+            Some(_) => with_foreign(picture, &self.scenes[index], mirrored, random)?,
+            None => (augmented(picture, mirrored, random)?, Vec::new()),
+        };
+        // Foreign things have colours that the counts do not mention.
+        let is_plain = f32::from(foreign.iter().all(|share| *share == 0.0));
         let pixels = tensor(pixels, [PIXELS.cells(), 3], device);
 
         let evidence = encoder.color_evidence(tinted(COLOR_SAMPLES.gather(pixels.clone()), random));
-        let readings = Readings::new(encoder.trunk(pixels));
+        let (head, foreign_logits) = encoder.trunk(pixels);
+        let readings = Readings::new(head);
         let by_color = readings.of(Attribute::Color) * readings.density.clone(); // [COLORS, cells]
         let by_build = outer(
             outer(readings.of(Attribute::Size), readings.of(Attribute::Material)),
@@ -140,21 +153,20 @@ impl Objective for EncoderObjective<'_> {
         let color_counts = tensor(answers.counts.into(), [COLORS, BUILDS], device).sum_dim(1);
         // Peaks can be asked to sharpen only once there are some.
         let warmed_up = (step as f32 / 1000.0).min(1.0);
+        let mut losses = vec![
+            ("counts", self.counting_loss(counted, &answers)),
+            ("colors", color_evidence_loss(evidence.clone(), color_counts.clone()) * is_plain),
+            (
+                "anchor",
+                anchor_loss(by_color.clone(), color_mask(evidence.detach()), color_counts) * 0.15,
+            ),
+            ("spread", spread_loss(readings.density) * (0.4 * warmed_up)),
+            ("relations", relation_loss(by_color, by_build, readings.place, &answers) * warmed_up),
+        ];
+        losses
+            .extend(foreign_logits.map(|logits| ("foreign", foreign_loss(logits, foreign) * 0.12)));
         Ok(Losses {
-            losses: vec![
-                ("counts", self.counting_loss(counted, &answers)),
-                ("colors", color_evidence_loss(evidence.clone(), color_counts.clone())),
-                (
-                    "anchor",
-                    anchor_loss(by_color.clone(), color_mask(evidence.detach()), color_counts)
-                        * 0.15,
-                ),
-                ("spread", spread_loss(readings.density) * (0.4 * warmed_up)),
-                (
-                    "relations",
-                    relation_loss(by_color, by_build, readings.place, &answers) * warmed_up,
-                ),
-            ],
+            losses,
             figures: vec![("all counts right", all_right.into())],
             questions: self.descriptions()
                 + answers.relations.iter().filter(|&&r| r != 0.0).count(),
@@ -199,6 +211,12 @@ fn anchor_loss(by_color: Tensor<2>, mask: Tensor<2>, color_counts: Tensor<2>) ->
         blocks.reshape([FINE.cells(), 4, COLORS]).mean_dim(1).squeeze_dim::<2>(1).transpose();
     let missed = (by_color.clone() * (cover.neg() + 1.0)).sum_dim(1) / (by_color.sum_dim(1) + 1e-3);
     (missed * color_counts).sum()
+}
+
+/// Binary cross-entropy, summed over the cells.
+fn foreign_loss(logits: Tensor<2>, truth: Vec<f32>) -> Tensor<1> {
+    let truth = tensor(truth, logits.dims(), &logits.device());
+    (logits.clone() * (truth.neg() + 1.0) - log_sigmoid(logits)).sum()
 }
 
 /// Zero when every bit of density lies in a 3 × 3 neighbourhood that holds exactly one object.

@@ -10,7 +10,10 @@ mod gpu;
 pub mod grid;
 #[cfg(feature = "train")]
 mod loss;
+#[cfg(feature = "train")]
+mod markings;
 mod model;
+mod panels;
 mod parity;
 mod regions;
 pub mod spread;
@@ -123,7 +126,7 @@ impl crate::probe::EncoderProbe for ObjectEncoder {
 
     fn forward<'a>(&'a self, input: &'a [f32]) -> Pending<'a, crate::probe::Outputs> {
         Box::pin(async {
-            self.forward(input).await.map(|Encoding { grid, mask }| vec![grid, mask])
+            self.forward(input).await.map(|Encoding { grid, mask, .. }| vec![grid, mask])
         })
     }
 }

@@ -13,6 +13,7 @@ use burn::tensor::module::{avg_pool2d, max_pool2d};
 use burn::tensor::ops::{AvgPoolOptions, MaxPoolOptions};
 use reasonscope_core::extent::{Extent, Window};
 use reasonscope_data::clevr::attributes::{Attribute, COLORS, VALUES};
+use reasonscope_data::clevr::syllabus::Syllabus;
 use reasonscope_simd::vector;
 
 use super::grid;
@@ -58,6 +59,8 @@ pub struct ObjectNetwork {
     /// A place on the floor is mostly a matter of position, so that bypasses the trunk too.
     pub head_position: Linear,
     pub color: Vec<Linear>,
+    /// Beside the head. It flags what is none of the solids, such as a cone or lettering.
+    pub foreign: Option<Linear>,
 }
 
 /// `x + mix(relu(spread(x)))`, with a 3 × 3 `spread` and a 1 × 1 `mix`.
@@ -81,7 +84,7 @@ pub struct Readings {
 }
 
 impl ObjectNetwork {
-    pub fn new(init: &mut Initializer) -> Self {
+    pub fn new(syllabus: Syllabus, init: &mut Initializer) -> Self {
         let relu_gain = 2_f32.sqrt();
         let stem = STEM_WINDOWS.iter().zip(STEM_CHANNELS.windows(2));
         let mut nothing_there = vec![0.0; HEAD_OUTPUTS];
@@ -103,30 +106,35 @@ impl ObjectNetwork {
                 init.linear(COLOR_WIDTH, COLOR_WIDTH, relu_gain),
                 init.linear(COLOR_WIDTH, COLORS, 0.1),
             ],
+            foreign: (!syllabus.is_clevr())
+                .then(|| init.biased_linear(2 * WIDTH, vec![-4.5], 0.02)),
         }
     }
 
     pub fn load(weights: &Weights) -> Result<Self> {
         weights.expect_model(NAME)?;
-        weights.load(Self::new)
+        weights.load(|init| Self::new(weights.provenance.syllabus(), init))
     }
 
     /// From `[PIXELS.cells(), 3]`, on the CPU.
     pub fn encode(&self, pixels: &[f32]) -> Encoding {
-        let (grid, mask) =
-            self.forward(tensor(pixels.into(), [PIXELS.cells(), 3], &Device::flex()));
-        Encoding { grid: values(grid), mask: values(mask) }
+        let pixels = tensor(pixels.into(), [PIXELS.cells(), 3], &Device::flex());
+        let (mask, (head, foreign)) = (self.mask(pixels.clone()), self.trunk(pixels));
+        Encoding {
+            grid: values(gather_objects(Readings::new(head), mask.clone())),
+            mask: values(mask),
+            foreign: foreign.map_or(vec![0.0; FINE.cells()], |logits| values(sigmoid(logits))),
+        }
     }
 
-    /// `[PIXELS.cells(), 3]` -> the grid `[GRID.cells(), grid::FEATURES]` and the colour mask
-    /// `[MASK.cells(), COLORS]`.
-    pub fn forward(&self, pixels: Tensor<2>) -> (Tensor<2>, Tensor<2>) {
-        let mask = color_mask(self.color_evidence(COLOR_WINDOW.gather(pixels.clone())));
-        (gather_objects(Readings::new(self.trunk(pixels)), mask.clone()), mask)
+    /// `[PIXELS.cells(), 3]` -> `[MASK.cells(), COLORS]`
+    pub fn mask(&self, pixels: Tensor<2>) -> Tensor<2> {
+        color_mask(self.color_evidence(COLOR_WINDOW.gather(pixels)))
     }
 
-    /// `[PIXELS.cells(), 3]` -> `[FINE.cells(), HEAD_OUTPUTS]`
-    pub fn trunk(&self, pixels: Tensor<2>) -> Tensor<2> {
+    /// `[PIXELS.cells(), 3]` -> the head's `[FINE.cells(), HEAD_OUTPUTS]`, and `[FINE.cells(), 1]`
+    /// logits of something foreign.
+    pub fn trunk(&self, pixels: Tensor<2>) -> (Tensor<2>, Option<Tensor<2>>) {
         let code = tensor(position_code(), [FINE.cells(), POSITION_CODE], &pixels.device());
         let stem = self.stem.iter().zip(STEM_WINDOWS);
         let mut map = stem.fold(pixels, |map, (layer, window)| relu(window.convolve(layer, map)));
@@ -135,7 +143,9 @@ impl ObjectNetwork {
             let spread = relu(BLOCK_WINDOW.convolve(&block.spread, map.clone()));
             map = map + block.mix.apply(spread);
         }
-        self.head.apply(relu(self.hidden.apply(map))) + self.head_position.apply(code)
+        let hidden = relu(self.hidden.apply(map));
+        let foreign = self.foreign.as_ref().map(|layer| layer.apply(hidden.clone()));
+        (self.head.apply(hidden) + self.head_position.apply(code), foreign)
     }
 
     /// `[patches, 2 × 2 × 3]` -> `[patches, COLORS]`: how much a patch raises the log odds that

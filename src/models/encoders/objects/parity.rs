@@ -36,6 +36,7 @@ pub async fn compare(encoder: &ObjectNetwork, shaders: &GpuEncoder) -> Result<En
         let pixels = encoder_input(&crop.levels);
         let (encoding, gpu_encoding) = (encoder.encode(&pixels), shaders.encode(&pixels).await?);
         differences.note("end to end: grid", &gpu_encoding.grid, &encoding.grid);
+        differences.note("end to end: foreign things", &gpu_encoding.foreign, &encoding.foreign);
         let [features, gpu_features] =
             [encoding, gpu_encoding].map(|it| Detection::new(&crop, it).into_features());
         samples.push(Sample { scene, features, gpu_features });
@@ -102,7 +103,7 @@ impl Parity<'_> {
             [PIXELS.cells(), 3],
             &Device::flex(),
         );
-        let (head, (_, mask)) = (model.trunk(pixels.clone()), model.forward(pixels.clone()));
+        let ((head, _), mask) = (model.trunk(pixels.clone()), model.mask(pixels.clone()));
         let output = gpu::color_mask(&mut layers, model, &self.upload(&pixels));
         self.check("convolution, as the colour mask", &mut layers, output, mask.clone()).await?;
 

@@ -68,7 +68,7 @@ mod tests {
             mask[(row * MASK.columns + column) * COLORS + Value::Red.rank()] = 1.0;
         }
 
-        let encoding = Encoding { grid, mask };
+        let encoding = Encoding { grid, mask, foreign: Vec::new() };
         let region = find_objects(&encoding)[0].region(Framing::whole([480, 320]));
         let SpreadGrid { features, shares } = spread(&encoding.grid, &[region]);
         let showing: Vec<_> =

@@ -1,5 +1,6 @@
 //! Reasons to doubt any answer about an image.
 
+use reasonscope_core::feature_map::FeatureMap;
 use reasonscope_core::input::crop::Crop;
 use reasonscope_core::input::framing::Framing;
 use reasonscope_core::trace::Warning;
@@ -63,4 +64,12 @@ pub fn about_crop(crop: &Crop) -> Vec<Warning> {
         &Patches::of(&Vec::from_iter((0..PIXELS.cells()).flat_map(nearest))),
         None,
     )
+}
+
+/// Several scenes in one picture, or things in it that the model cannot name.
+pub fn about_foreign(features: &FeatureMap) -> Option<Warning> {
+    let several = "This looks like a figure or a screenshot with more than a scene in it. Crop it to one scene.";
+    let foreign = "Something here is not a cube, a sphere or a cylinder. The model outlines it, and cannot answer about it.";
+    let several = (!features.panels.is_empty()).then(|| Warning::new("panels", several));
+    several.or((!features.foreign.is_empty()).then(|| Warning::new("foreign-thing", foreign)))
 }

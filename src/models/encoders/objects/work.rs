@@ -15,7 +15,12 @@ pub fn workload(model: &ObjectNetwork) -> Workload {
         .flat_map(|block| [(&block.spread, BLOCK_WINDOW), (&block.mix, Window::pointwise(FINE))]);
     let all = (model.stem.iter().zip(STEM_WINDOWS))
         .chain(blocks)
-        .chain(each_cell.map(|layer| (layer, Window::pointwise(FINE))))
+        .chain(
+            each_cell
+                .into_iter()
+                .chain(&model.foreign)
+                .map(|layer| (layer, Window::pointwise(FINE))),
+        )
         .chain(model.color.iter().zip([
             COLOR_WINDOW,
             Window::pointwise(MASK),

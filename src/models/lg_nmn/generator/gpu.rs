@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 use bytemuck::cast_slice;
 use reasonscope_core::input::sentence::{MAX_WORDS, Task};
 use reasonscope_core::input::vocabulary::Token;
+use reasonscope_data::clevr::symbols::{SYMBOLS, Slot};
 use reasonscope_gpu::declare_kernels;
 use reasonscope_gpu::header::Header;
 use reasonscope_gpu::kernels::Kernels;
@@ -11,7 +12,6 @@ use reasonscope_gpu::runtime::Gpu;
 
 use super::model::{DECODER, Decoding, GeneratorNetwork, HIDDEN, MAX_SYMBOLS};
 use super::parse::{BACK, Choice, OFFSETS, Parse, first_slot};
-use super::symbols::{SYMBOLS, Slot};
 use crate::nn::phrases::gpu as phrases;
 use crate::nn::question::question_buffer;
 use crate::nn::shaders::{PHRASE_STATES, QUESTION};
@@ -36,7 +36,7 @@ impl GpuGenerator {
         let lengths = [&phrases::describe(&mut header, &model.phrases)[..], &own].concat();
         let mut kernels = Kernels::new(gpu, header, &lengths);
         phrases::dispatch(&mut kernels);
-        let decoder = kernels.compile(&PROGRAM_DECODER, 4 * DECODER);
+        let decoder = kernels.compile(&PROGRAM_DECODER, model.symbols().len().next_power_of_two());
         let buffers = ["question", "states", "first_slot", "keys", "choices", "word_attention"];
         kernels.dispatch(&decoder, &buffers, None, 1);
         Self { kernels }
@@ -68,20 +68,22 @@ fn header(model: &GeneratorNetwork) -> Header {
     for (name, size) in [
         ("DECODER", DECODER),
         ("HIDDEN", HIDDEN),
-        ("SYMBOLS", SYMBOLS.len()),
+        ("SYMBOLS", model.symbols().len()),
         ("MAX_SYMBOLS", MAX_SYMBOLS),
         ("BACK", BACK),
         ("OFFSETS", OFFSETS),
     ] {
         header.size(name, size);
     }
-    let rules =
-        Slot::ALL.iter().flat_map(|slot| SYMBOLS.iter().map(|&symbol| slot.filled_by(symbol)));
+    let rules = Slot::of(model.syllabus)
+        .iter()
+        .flat_map(|slot| model.symbols().iter().map(|&symbol| slot.filled_by(symbol)));
     let rule = |opened: Option<&[Slot]>| {
         let slot = |place: usize| opened.and_then(|slots| slots.get(place)).map_or(0, |s| *s as u8);
         [opened.map_or(-1.0, |slots| slots.len() as f32), slot(0).into(), slot(1).into()]
     };
     header.table("GRAMMAR", rules.flat_map(rule).collect());
+    header.optional_layer("FROM_SENTENCE", model.from_sentence.as_ref());
     header.tensor("SLOT_EMBEDDINGS", &model.slot_embedding);
     header.tensor("DECODER_FROM_STATE", &model.decoder.from_state);
     for (name, layer) in [

@@ -4,13 +4,14 @@ use burn::prelude::*;
 use burn::tensor::activation::log_softmax;
 use reasonscope_core::input::sentence::Task;
 use reasonscope_core::input::vocabulary::Token;
+use reasonscope_data::clevr::symbols::Slot;
 
-use super::model::{BARRED, GeneratorNetwork};
+use super::model::{BARRED, GeneratorNetwork, WIDTH};
 use super::parse::{CUES, Choice, Parse};
-use super::symbols::Slot;
 use crate::nn::layers::{indices, tensor};
 use crate::nn::lstm::Packing;
 use crate::nn::phrases::model::starts;
+use crate::training::losses::marks;
 
 /// A sentence with the choices that make its program.
 pub struct Parsed {
@@ -37,8 +38,21 @@ impl GeneratorNetwork {
         let pair_states = steps()
             .flat_map(|step| vec![packing.row(step.sentence, step.time); step.words.len()])
             .collect();
+        let mut queries = self.from_state.forward(states);
+        if let Some(layer) = &self.from_sentence {
+            // A short sentence repeats its last word, which changes no maximum.
+            let padded = sentences.iter().zip(starts(&sentences)).flat_map(|(sentence, start)| {
+                (0..longest).map(move |word| start + word.min(sentence.len() - 1))
+            });
+            let by_sentence = words.clone().select(0, lookup(padded.collect()));
+            let maxima =
+                by_sentence.reshape([batch.len(), longest, WIDTH]).max_dim(1).squeeze_dim(1);
+            let first_steps = (0..batch.len()).map(|sentence| packing.row(sentence, 0));
+            let marks = marks(first_steps.map(|row| [row]), queries.dims()[0], &device);
+            queries = queries + marks.transpose().matmul(layer.forward(maxima));
+        }
         let sums = self.from_word.forward(words.clone()).select(0, lookup(pair_words))
-            + self.from_state.forward(states).select(0, lookup(pair_states));
+            + queries.select(0, lookup(pair_states));
         let fits = self.fits(sums, replay.cues.clone());
         let (pairs, scores) = (fits.dims()[0], self.word_scores.forward(fits.clone()));
         let padded = steps().flat_map(|step| {
@@ -100,6 +114,7 @@ impl Replay {
 #[cfg(test)]
 mod tests {
     use reasonscope_core::random::Random;
+    use reasonscope_data::clevr::syllabus::Syllabus;
 
     use super::*;
     use crate::lg_nmn::generator::model::Decoding;
@@ -107,7 +122,8 @@ mod tests {
 
     #[test]
     fn a_batch_scores_choices_as_decoding_made_them() {
-        let generator = GeneratorNetwork::new(&mut Initializer::new(0, &Device::flex()));
+        let generator =
+            GeneratorNetwork::new(Syllabus::Everyday, &mut Initializer::new(0, &Device::flex()));
         let (mut random, mut batch, mut expected) = (Random::new(0, 0), Vec::new(), Vec::new());
         for (task, tokens) in [(Task::Answer, vec![3, 1, 4]), (Task::Refer, vec![9, 2, 6, 5, 3, 5])]
         {

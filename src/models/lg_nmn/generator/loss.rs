@@ -5,7 +5,7 @@ use anyhow::Result;
 use burn::prelude::*;
 use reasonscope_core::input::sentence;
 use reasonscope_core::input::sentence::Sentence;
-use reasonscope_core::input::vocabulary::{TOKENS, Token};
+use reasonscope_core::input::vocabulary::Token;
 use reasonscope_core::random::Random;
 use reasonscope_data::clevr::executor::execute;
 use reasonscope_data::clevr::scene::Scene;
@@ -42,14 +42,17 @@ pub const RECIPE: Recipe =
     Recipe { steps: 6_000, rate: USUAL_RATE, flags: &[Flag::Reinforce], start };
 
 fn start<'a>(request: &Request<'a>, provenance: &mut Provenance) -> Result<Job<'a>> {
-    let mut answered = Vec::new();
+    let (syllabus, mut answered) = (request.syllabus, Vec::new());
+    if !syllabus.is_clevr() {
+        provenance.config = serde_json::json!({ "syllabus": syllabus });
+    }
     for (scene, record) in request.data.answered_questions()? {
-        let tokens = Sentence::parse(&record.question)?.tokens(TOKENS);
+        let tokens = Sentence::parse(&record.question)?.tokens(syllabus.tokens());
         answered.push(AnsweredQuestion { tokens, scene, answer: record.answer });
     }
     provenance.recipe["reinforced_questions"] = answered.len().into();
     let objective = GeneratorObjective { scenes: request.scenes(provenance)?, answered };
-    Ok(request.job(objective, GeneratorNetwork::new))
+    Ok(request.job(objective, |init| GeneratorNetwork::new(syllabus, init)))
 }
 
 impl Objective for GeneratorObjective {
@@ -66,7 +69,7 @@ impl Objective for GeneratorObjective {
     ) -> Result<Losses> {
         let draw = |_| {
             let scene = &self.scenes[random.below(self.scenes.len())];
-            transcribe(&Utterance::draw(scene, random), random)
+            transcribe(&Utterance::draw(scene, model.syllabus, random), model.syllabus, random)
         };
         let batch: Vec<Parsed> = (0..SENTENCES).map(draw).collect();
         let likelihoods = model.likelihoods(&batch);
@@ -107,7 +110,7 @@ impl GeneratorObjective {
                     ))
                 });
                 let outcome = decoding.program().and_then(|built| execute(&built.program, scene));
-                let is_right = outcome.is_some_and(|o| o.answer.to_string() == *answer);
+                let is_right = outcome.is_some_and(|o| o.text(scene) == *answer);
                 (decoding.choices, f32::from(is_right))
             });
             let baseline = samples.iter().map(|(_, reward)| reward).sum::<f32>() / SAMPLES as f32;

@@ -7,22 +7,19 @@ mod likelihood;
 mod loss;
 pub mod model;
 pub mod parse;
-mod symbols;
 #[cfg(feature = "train")]
 mod transcript;
 
-use std::borrow::Cow;
-
 use anyhow::{Result, ensure};
 use reasonscope_core::input::sentence::{Sentence, Task};
-use reasonscope_core::input::vocabulary::TOKENS;
 use reasonscope_core::math::{largest, row};
 use reasonscope_data::clevr::parsed_query::{MAX_MODULES, ParsedQuery, TooLong};
+use reasonscope_data::clevr::syllabus::Syllabus;
+use reasonscope_data::clevr::symbols::Built;
 use reasonscope_gpu::runtime::Gpu;
 
 use self::gpu::GpuGenerator;
 use self::model::GeneratorNetwork;
-use self::symbols::Built;
 use crate::architecture::WeightsFile;
 use crate::reasoner::Query;
 use crate::weights::Weights;
@@ -35,31 +32,33 @@ pub static WEIGHTS: WeightsFile = WeightsFile {
     recipe: loss::RECIPE,
 };
 
-/// LG-NMN's first half. The page also uses it to read a question for its ground truth.
+/// LG-NMN's first half.
 pub struct ProgramGenerator {
     pub(super) network: GeneratorNetwork,
     pub(super) shaders: Option<GpuGenerator>,
+    /// Of the model that runs its programs.
+    reader: Syllabus,
 }
 
 impl ProgramGenerator {
     /// Of its weights file.
     pub const NAME: &str = model::NAME;
 
-    pub fn new(weights: &Weights, gpu: Option<&Gpu>) -> Result<Self> {
+    pub fn new(weights: &Weights, reader: Syllabus, gpu: Option<&Gpu>) -> Result<Self> {
         let network = GeneratorNetwork::load(weights)?;
-        Ok(Self { shaders: gpu.map(|gpu| GpuGenerator::new(gpu, &network)), network })
+        Ok(Self { shaders: gpu.map(|gpu| GpuGenerator::new(gpu, &network)), network, reader })
     }
 
     /// The query's own program, or else one that is written for it.
-    pub(super) async fn program_for<'a>(&self, query: Query<'a>) -> Result<Cow<'a, ParsedQuery>> {
-        Ok(match query.parsed {
-            Some(given) => Cow::Borrowed(given),
-            None => Cow::Owned(self.read(Sentence::parse(query.text)?, query.task).await?),
-        })
+    pub(super) async fn program_for(&self, query: Query<'_>) -> Result<ParsedQuery> {
+        match query.parsed {
+            Some(given) => Ok(given.within(self.reader)),
+            None => self.read(Sentence::parse(query.text)?, query.task).await,
+        }
     }
 
     pub async fn read(&self, sentence: Sentence, task: Task) -> Result<ParsedQuery> {
-        let tokens = sentence.tokens(TOKENS);
+        let tokens = sentence.tokens(self.network.syllabus.tokens());
         let decoding = match &self.shaders {
             Some(shaders) => shaders.decode(task, &tokens).await?,
             None => self.network.decode(task, &tokens, |chances| largest(chances).0),
@@ -76,7 +75,7 @@ impl ProgramGenerator {
             };
             (!steps.is_empty()).then(|| (0..tokens.len()).map(share).collect())
         };
-        Ok(ParsedQuery {
+        let parsed = ParsedQuery {
             word_attention: sources.into_iter().map(attention).collect(),
             is_read: (0..tokens.len())
                 .map(|word| decoding.choices.iter().any(|c| c.word == word))
@@ -85,6 +84,7 @@ impl ProgramGenerator {
             sentence,
             tokens,
             program,
-        })
+        };
+        Ok(parsed.within(self.reader))
     }
 }

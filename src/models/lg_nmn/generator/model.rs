@@ -12,10 +12,11 @@ use burn::nn::Linear;
 use burn::prelude::*;
 use burn::tensor::activation::{log_softmax, relu};
 use reasonscope_core::input::sentence::Task;
-use reasonscope_core::input::vocabulary::{TOKENS, Token};
+use reasonscope_core::input::vocabulary::Token;
+use reasonscope_data::clevr::syllabus::Syllabus;
+use reasonscope_data::clevr::symbols::{Built, SYMBOLS, Slot, Symbol, build};
 
 use super::parse::{CUES, Choice, Parse};
-use super::symbols::{Built, SYMBOLS, Slot, build};
 use crate::nn::layers::{Initializer, tensor, values};
 use crate::nn::lstm::Lstm;
 use crate::nn::phrases::model::PhraseEncoder;
@@ -41,9 +42,14 @@ pub struct GeneratorNetwork {
     pub from_word: Linear,
     pub from_state: Linear,
     pub from_cues: Linear,
+    /// For the first step alone, which must tell "is the ball red?" from "are the cube and the ball
+    /// red?". It reads each channel's maximum over the words.
+    pub from_sentence: Option<Linear>,
     pub word_scores: Linear,
     pub meaning: Linear,
     pub symbol_scores: Linear,
+    #[module(skip)]
+    pub syllabus: Syllabus,
 }
 
 /// What either backend hands back for one sentence.
@@ -66,23 +72,31 @@ impl Decoding {
 }
 
 impl GeneratorNetwork {
-    pub fn new(init: &mut Initializer) -> Self {
+    pub fn new(syllabus: Syllabus, init: &mut Initializer) -> Self {
         Self {
-            phrases: PhraseEncoder::new(TOKENS, WIDTH, init),
-            slot_embedding: init.noise([Slot::ALL.len(), DECODER], 1.0),
+            phrases: PhraseEncoder::new(syllabus.tokens(), WIDTH, init),
+            slot_embedding: init.noise([Slot::of(syllabus).len(), DECODER], 1.0),
             decoder: Lstm::new(DECODER, DECODER, init),
             from_word: init.linear(WIDTH, HIDDEN, 0.7),
             from_state: init.linear(DECODER, HIDDEN, 1.5),
             from_cues: init.linear(CUES, HIDDEN, 3.0),
+            from_sentence: (!syllabus.is_clevr()).then(|| init.linear(WIDTH, HIDDEN, 0.2)),
             word_scores: init.linear(HIDDEN, 1, 1.0),
             meaning: init.linear(HIDDEN + WIDTH, HIDDEN, 1.4),
-            symbol_scores: init.linear(HIDDEN, SYMBOLS.len(), 0.3),
+            symbol_scores: init.linear(HIDDEN, Symbol::count(syllabus), 0.3),
+            syllabus,
         }
     }
 
     pub fn load(weights: &Weights) -> Result<Self> {
         weights.expect_model(NAME)?;
-        weights.load(Self::new)
+        let syllabus = weights.provenance.syllabus();
+        weights.load(|init| Self::new(syllabus, init))
+    }
+
+    /// Those that it can name.
+    pub fn symbols(&self) -> &'static [Symbol] {
+        &SYMBOLS[..self.symbol_scores.weight.dims()[1]]
     }
 
     /// Writes a program step by step. `pick` chooses among probabilities.
@@ -101,7 +115,11 @@ impl GeneratorNetwork {
         while let Some(slot) = parse.slot().filter(|_| parse.choices.len() < MAX_SYMBOLS) {
             memory = self.decoder.step(from_slot.clone().narrow(0, slot as usize, 1), memory);
             let cues = (0..tokens.len()).flat_map(|word| parse.cues(word)).collect();
-            let fits = self.fits(keys.clone() + self.from_state.forward(memory[0].clone()), cues);
+            let mut query = self.from_state.forward(memory[0].clone());
+            if let Some(layer) = self.from_sentence.as_ref().filter(|_| parse.choices.is_empty()) {
+                query = query + layer.forward(words.clone().max_dim(0));
+            }
+            let fits = self.fits(keys.clone() + query, cues);
             let attention = values(log_softmax(self.word_scores.forward(fits.clone()), 0).exp());
             let word = pick(&attention);
             let [fit, state] = [fits, words.clone()].map(|rows| rows.narrow(0, word, 1));
@@ -125,9 +143,9 @@ impl GeneratorNetwork {
     pub(super) fn meanings(&self, fits: Tensor<2>, words: Tensor<2>, slots: &[Slot]) -> Tensor<2> {
         let hidden = relu(self.meaning.forward(Tensor::cat(vec![fits, words], 1)));
         let bars = slots.iter().flat_map(|slot| {
-            SYMBOLS.iter().map(|&symbol| slot.filled_by(symbol).map_or(BARRED, |_| 0.0))
+            self.symbols().iter().map(|&symbol| slot.filled_by(symbol).map_or(BARRED, |_| 0.0))
         });
-        let bars = tensor(bars.collect(), [slots.len(), SYMBOLS.len()], &hidden.device());
+        let bars = tensor(bars.collect(), [slots.len(), self.symbols().len()], &hidden.device());
         log_softmax(self.symbol_scores.forward(hidden) + bars, 1)
     }
 }

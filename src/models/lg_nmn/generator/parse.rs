@@ -1,8 +1,7 @@
 //! A program being written: the choices so far, the slots still open, and which words are read.
 
 use reasonscope_core::input::sentence::Task;
-
-use super::symbols::{SYMBOLS, Slot};
+use reasonscope_data::clevr::symbols::{SYMBOLS, Slot};
 
 /// Offsets between words are told apart from this far back to this far ahead.
 pub const BACK: usize = 6;
@@ -21,7 +20,7 @@ pub struct Choice {
 
 #[cfg(any(test, feature = "train"))]
 impl Choice {
-    pub fn new(word: usize, symbol: super::symbols::Symbol) -> Self {
+    pub fn new(word: usize, symbol: reasonscope_data::clevr::symbols::Symbol) -> Self {
         Self { word, symbol: SYMBOLS.iter().position(|s| *s == symbol).expect("it is a symbol") }
     }
 }

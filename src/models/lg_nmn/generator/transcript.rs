@@ -6,18 +6,22 @@ use std::sync::LazyLock;
 use reasonscope_core::input::vocabulary::{Token, token};
 use reasonscope_core::random::Random;
 use reasonscope_data::clevr::program::{Function, Program};
+use reasonscope_data::clevr::syllabus::Syllabus;
+use reasonscope_data::clevr::symbols::Symbol;
 
 use super::likelihood::Parsed;
 use super::parse::Choice;
-use super::symbols::Symbol;
 use crate::lg_nmn::training::utterances::Utterance;
 use crate::training::word_dropout::with_word_dropout;
 
-pub fn transcribe(utterance: &Utterance, random: &mut Random) -> Parsed {
+pub fn transcribe(utterance: &Utterance, syllabus: Syllabus, random: &mut Random) -> Parsed {
     let words: Vec<_> = utterance.wording.words().collect();
     let mut transcriber =
         Transcriber { nodes: utterance.program.nodes(), words: &words, steps: Vec::new() };
-    transcriber.write(&utterance.program);
+    match &utterance.wording.transcript {
+        Some(steps) => transcriber.steps.clone_from(steps),
+        None => transcriber.write(&utterance.program),
+    }
 
     // Word dropout moves the words, and spares those that a step attends to.
     let is_attended =
@@ -25,7 +29,7 @@ pub fn transcribe(utterance: &Utterance, random: &mut Random) -> Parsed {
     let tagged =
         words.iter().enumerate().map(|(place, word)| (word.0, Some(place).filter(is_attended)));
     let (tokens, places): (Vec<_>, Vec<_>) =
-        with_word_dropout(tagged, Option::is_none, random).into_iter().unzip();
+        with_word_dropout(tagged, syllabus.tokens(), Option::is_none, random).into_iter().unzip();
     let mut word = 0;
     let choices = transcriber.steps.iter().map(|&(place, symbol)| {
         // `scene` has no word. It stays on the last one.
@@ -107,27 +111,31 @@ impl Transcriber<'_> {
 
 #[cfg(test)]
 mod tests {
-    use reasonscope_core::input::vocabulary::UNKNOWN;
+    use reasonscope_core::input::vocabulary::{UNKNOWN, is_filler};
     use reasonscope_data::clevr::executor::{execute, select};
     use reasonscope_data::clevr::sampler::sample_scene;
 
     use super::*;
     use crate::lg_nmn::generator::parse::Parse;
-    use crate::lg_nmn::generator::symbols::{SYMBOLS, build};
+    use reasonscope_data::clevr::symbols::{SYMBOLS, build};
 
     #[test]
     fn a_transcript_fills_its_slots_and_builds_a_program_that_means_the_same() {
         let mut random = Random::new(4, 0);
         for scene in (1..=10).map(|count| sample_scene(count, &mut random)).collect::<Vec<_>>() {
             for _ in 0..600 {
-                let utterance = Utterance::draw(&scene, &mut random);
+                let utterance = Utterance::draw(&scene, Syllabus::Everyday, &mut random);
                 let (text, program) = (utterance.wording.text(), &utterance.program);
                 assert!(
-                    utterance.wording.words().all(|(word, _)| token(word) != UNKNOWN),
+                    utterance
+                        .wording
+                        .words()
+                        .all(|(word, _)| token(word) != UNKNOWN || is_filler(word)),
                     "{text}"
                 );
                 assert!(!reasonscope_data::clevr::grammar::is_held_out(program), "{text}");
-                let Parsed { task, choices, .. } = transcribe(&utterance, &mut random);
+                let Parsed { task, choices, .. } =
+                    transcribe(&utterance, Syllabus::Everyday, &mut random);
                 let mut parse = Parse::new(task);
                 choices.iter().for_each(|&choice| parse.choose(choice));
                 assert_eq!(parse.slot(), None, "{text}");

@@ -10,10 +10,11 @@ use crate::nn::layers::tensor;
 /// `unique` changes nothing, so it has no module. Nor have the functions that only our own grammar uses.
 pub fn has_module(function: Function) -> bool {
     use Function::*;
-    !matches!(
-        function,
-        Unique | Exclude(_) | Extreme(_) | Nearest | All(_) | Alike(_) | Commonest(_)
-    )
+    function.syllabus().is_clevr()
+        && !matches!(
+            function,
+            Unique | Exclude(_) | Extreme(_) | Nearest | All(_) | Alike(_) | Commonest(_)
+        )
 }
 
 struct Entry {

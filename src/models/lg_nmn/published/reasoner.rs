@@ -6,10 +6,12 @@ use anyhow::{Context, Result, ensure};
 use burn::prelude::*;
 use reasonscope_core::feature_map::FeatureMap;
 use reasonscope_core::input::sentence::{Sentence, Task};
+use reasonscope_core::input::vocabulary::CLEVR_TOKENS;
 use reasonscope_core::input::vocabulary::Token;
 use reasonscope_core::trace::Trace;
 use reasonscope_data::clevr::parsed_query::ParsedQuery;
 use reasonscope_data::clevr::program::Program;
+use reasonscope_data::clevr::syllabus::Syllabus;
 use reasonscope_gpu::parity::Differences;
 #[cfg(not(target_arch = "wasm32"))]
 use reasonscope_gpu::work::Stage;
@@ -53,7 +55,7 @@ pub fn load(&Parts { weights, files, gpu }: &Parts) -> Result<Box<dyn Reasoner>>
     config.check()?;
     let engine = weights.load(|init| Engine::new(config, init))?;
     Ok(Box::new(LgReasoner {
-        generator: ProgramGenerator::new(&files[ProgramGenerator::NAME], gpu)?,
+        generator: ProgramGenerator::new(&files[ProgramGenerator::NAME], Syllabus::Clevr, gpu)?,
         shaders: gpu.map(|gpu| GpuEngine::new(gpu, &engine)),
         engine: engine.into(),
         temperature: weights.temperature(),
@@ -103,9 +105,9 @@ impl Reasoner for LgReasoner {
         changes: &'a Interventions,
     ) -> Pending<'a, Trace> {
         Box::pin(async move {
-            let parsed = &*self.generator.program_for(query).await?;
-            let tokens = changes.guiding(&parsed.tokens);
-            let execution = self.execute(image, &parsed.program, tokens).await?;
+            let parsed = &self.generator.program_for(query).await?;
+            let tokens = changes.guiding(&parsed.sentence, CLEVR_TOKENS);
+            let execution = self.execute(image, &parsed.program, tokens.as_deref()).await?;
             Ok(trace(image, parsed, &execution, self.temperature))
         })
     }
@@ -166,14 +168,16 @@ impl Inspector for Engine {
 
 fn replay<'a>(engine: &Engine, run: &Run<'a>) -> Result<(&'a Program, Vec<Node>)> {
     let State { seen, .. } = run.image.data()?;
-    let ParsedQuery { program, tokens, .. } = run.query.parsed.context("the run has no program")?;
-    Ok((program, engine.run_one(seen, program, run.changes.guiding(tokens))))
+    let ParsedQuery { program, sentence, .. } =
+        run.query.parsed.context("the run has no program")?;
+    Ok((
+        program,
+        engine.run_one(seen, program, run.changes.guiding(sentence, CLEVR_TOKENS).as_deref()),
+    ))
 }
 
 #[cfg(feature = "probes")]
 mod probe {
-    use reasonscope_core::input::vocabulary::TOKENS;
-
     use super::*;
     use crate::nn::layers::values;
     use crate::probe::{Outputs, ReasonerInputs, ReasonerProbe};
@@ -190,7 +194,7 @@ mod probe {
         }
 
         fn tokens(&self, text: &str) -> Result<Vec<Token>> {
-            Ok(Sentence::parse(text)?.tokens(TOKENS))
+            Ok(Sentence::parse(text)?.tokens(CLEVR_TOKENS))
         }
 
         fn stem<'a>(&'a self, features: &'a [f32]) -> Pending<'a, Outputs> {

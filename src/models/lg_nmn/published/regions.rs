@@ -40,7 +40,10 @@ impl Segmentation {
     /// into as many parts as the network counts in it.
     pub fn regions(&self, grid: Extent) -> Vec<Region> {
         let (probabilities, extent) = (self.probabilities(grid), mask_extent(grid));
-        let mut patches = connected(probabilities.iter().map(|it| *it > 0.5).collect(), extent);
+        let patches = extent.connected(probabilities.iter().map(|it| *it > 0.5).collect());
+        let middles =
+            |patch: &Vec<usize>| Vec::from_iter(patch.iter().map(|&it| middle_of(it, extent)));
+        let mut patches = Vec::from_iter(patches.iter().map(middles));
         patches.retain(|pixels| pixels.len() >= FEWEST_PIXELS);
 
         let mut counts = vec![0.0; patches.len()];
@@ -69,24 +72,6 @@ impl Segmentation {
 
 fn middle_of(index: usize, extent: Extent) -> Vec2 {
     Vec2::new((index % extent.columns) as f32, (index / extent.columns) as f32) + 0.5
-}
-
-/// Flood fill. Pixels that only share a corner are apart.
-fn connected(mut is_left: Vec<bool>, extent: Extent) -> Vec<Vec<Vec2>> {
-    let (mut patches, width) = (Vec::new(), extent.columns);
-    while let Some(first) = is_left.iter().position(|it| *it) {
-        let (mut patch, mut waiting) = (Vec::new(), vec![first]);
-        while let Some(pixel) = waiting.pop() {
-            if is_left.get_mut(pixel).is_some_and(std::mem::take) {
-                patch.push(middle_of(pixel, extent));
-                waiting.extend([pixel.wrapping_sub(width), pixel + width]);
-                waiting.extend((pixel % width > 0).then(|| pixel - 1));
-                waiting.extend((pixel % width + 1 < width).then_some(pixel + 1));
-            }
-        }
-        patches.push(patch);
-    }
-    patches
 }
 
 /// k-means, from pixels that lie far apart.

@@ -1,6 +1,6 @@
 use burn::prelude::*;
 use pollster::block_on;
-use reasonscope_core::input::vocabulary::TOKENS;
+use reasonscope_core::input::vocabulary::CLEVR_TOKENS;
 use reasonscope_data::clevr::attributes::Value;
 use reasonscope_data::clevr::program::{Function, Program};
 use reasonscope_gpu::parity::{Differences, TOLERANCE};
@@ -23,7 +23,7 @@ fn odd(co_attends: bool, ablation: Option<Ablation>) -> Config {
         width: 13,
         shares_modules: true,
         argument_scales: true,
-        guidance: Some(GuidanceConfig { co_attends, width: 15, tokens: TOKENS, ablation }),
+        guidance: Some(GuidanceConfig { co_attends, width: 15, tokens: CLEVR_TOKENS, ablation }),
     }
 }
 

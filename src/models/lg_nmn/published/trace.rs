@@ -9,12 +9,13 @@ use reasonscope_core::prediction::Prediction;
 use reasonscope_core::trace::{Mask, Trace, Warning};
 use reasonscope_data::clevr::parsed_query::ParsedQuery;
 use reasonscope_data::clevr::program::Function;
+use reasonscope_data::clevr::syllabus::Syllabus;
 
 use super::execution::{Execution, Segmentation};
 use super::heads::{PATCH, mask_extent};
 use super::inventory::has_module;
 use super::regions::Region;
-use crate::answers::predict;
+use crate::answers::{Selected, predict};
 use crate::image_state::ImageState;
 use crate::lg_nmn::trace::{doubts, step_of};
 use crate::nn::selection::selection;
@@ -91,7 +92,9 @@ pub fn trace(
     let (root, is_question) = (&steps[steps.len() - 1], parsed.program.function.answers());
     let sureness = shown[shown.len() - 1].objects.iter().map(|(_, sureness)| *sureness);
     let (task, prediction) = match is_question {
-        true => (Task::Answer, predict(&execution.answer_logits, temperature)),
+        true => {
+            (Task::Answer, predict(&execution.answer_logits, temperature, &Selected::default()))
+        }
         false => (Task::Refer, Prediction::of_expression(sureness)),
     };
     let mut trace = image.trace(parsed.sentence.clone(), task, prediction);
@@ -102,7 +105,9 @@ pub fn trace(
     trace.mask = root.mask.clone().filter(|_| !is_question);
     let doubts = doubts(parsed, &steps, !is_question && root.boxes.is_empty());
     trace.steps = steps;
-    trace.warnings.extend(about_sentence(&trace).into_iter().chain(doubts).chain(skipped(parsed)));
+    trace.warnings.extend(
+        about_sentence(&trace, Syllabus::Clevr).into_iter().chain(doubts).chain(skipped(parsed)),
+    );
     trace
 }
 

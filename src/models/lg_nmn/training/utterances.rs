@@ -4,10 +4,13 @@ use reasonscope_core::input::sentence::{MAX_WORDS, Task};
 use reasonscope_core::random::Random;
 use reasonscope_data::clevr::attributes::Attribute;
 use reasonscope_data::clevr::executor::{Objects, select};
-use reasonscope_data::clevr::grammar::{Expression, Family, Question, Wording, is_held_out};
+use reasonscope_data::clevr::grammar::{
+    Expression, Family, Question, Wording, everyday, is_held_out,
+};
 use reasonscope_data::clevr::parsed_query::MAX_MODULES;
 use reasonscope_data::clevr::program::{Answer, Function, Program};
 use reasonscope_data::clevr::scene::Scene;
+use reasonscope_data::clevr::syllabus::Syllabus;
 
 pub struct Utterance {
     pub program: Program,
@@ -24,9 +27,10 @@ enum Source {
     Nested,
     RefPlus,
     Plain,
+    Everyday,
 }
 
-const MIX: [(Source, f32); 5] = [
+const CLEVR_MIX: [(Source, f32); 5] = [
     (Source::Families, 48.0),
     // Three in four of these are about another attribute, and are drawn again.
     (Source::ColorMatching, 80.0),
@@ -35,13 +39,23 @@ const MIX: [(Source, f32); 5] = [
     (Source::Plain, 11.0),
 ];
 
+const EVERYDAY_MIX: [(Source, f32); 6] = [
+    (Source::Families, 32.0),
+    (Source::ColorMatching, 32.0),
+    (Source::Nested, 10.0),
+    (Source::RefPlus, 20.0),
+    (Source::Plain, 7.0),
+    (Source::Everyday, 85.0),
+];
+
 impl Utterance {
     /// Never one that a generalisation test holds out.
-    pub fn draw(scene: &Scene, random: &mut Random) -> Self {
+    pub fn draw(scene: &Scene, syllabus: Syllabus, random: &mut Random) -> Self {
+        let mix = if syllabus.is_clevr() { &CLEVR_MIX[..] } else { &EVERYDAY_MIX };
         let asked =
             |Question { program, answer, wording }| Self { program, wording, answer: Some(answer) };
         let said = |Expression { program, wording, .. }| Self { program, wording, answer: None };
-        let mut drawn = std::iter::repeat_with(|| match random.pick_weighted(&MIX) {
+        let mut drawn = std::iter::repeat_with(|| match random.pick_weighted(mix) {
             Source::Families => Some(asked(Question::draw(scene, &Family::MIX, random))),
             Source::ColorMatching => {
                 let families =
@@ -51,11 +65,13 @@ impl Utterance {
             Source::Nested => Question::draw_nested(scene, random).map(asked),
             Source::RefPlus => Expression::draw(scene, random).map(said),
             Source::Plain => Expression::draw_plain(scene, random).map(said),
+            Source::Everyday => everyday::draw(scene, random).map(asked),
         });
         let is_usable = |Self { program, wording, .. }: &Self| {
             program.nodes().len() <= MAX_MODULES
                 && wording.words().count() <= MAX_WORDS
                 && !is_held_out(program)
+                && (syllabus.is_clevr() || !everyday::is_superseded(program, wording))
         };
         drawn.find_map(|utterance| utterance.filter(is_usable)).expect("the draws never end")
     }

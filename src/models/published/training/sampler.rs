@@ -5,6 +5,7 @@ use reasonscope_core::random::Random;
 use reasonscope_data::clevr::grammar::Question;
 use reasonscope_data::clevr::program::Program;
 use reasonscope_data::clevr::scene::Scene;
+use reasonscope_data::clevr::syllabus::Syllabus;
 
 use super::batch::Batch;
 use super::curriculum::Curriculum;
@@ -42,7 +43,11 @@ impl Sampler {
             scenes.push(scene);
             while words.len() < image * QUESTIONS_PER_IMAGE {
                 let question = match given.len() {
-                    0 => &TokenizedQuestion::new(self.draw(scene, step, random), random),
+                    0 => &TokenizedQuestion::new(
+                        self.draw(scene, step, random),
+                        Syllabus::Clevr,
+                        random,
+                    ),
                     count => &given[random.below(count)],
                 };
                 if let Some(modules) = self.modules(&question.program) {

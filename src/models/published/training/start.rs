@@ -1,6 +1,7 @@
 //! How a run of an as-published model starts: its sizes and its sampler.
 
 use anyhow::{Result, bail, ensure};
+use reasonscope_data::clevr::syllabus::Syllabus;
 use serde_json::json;
 
 use super::curriculum::Curriculum;
@@ -46,7 +47,8 @@ pub fn sampler(
     (curriculum, has_layouts): (Curriculum, bool),
 ) -> Result<Sampler> {
     provenance.config = json!(config);
-    let given = request.stepwise.given_questions.then(|| given_questions(request)).transpose()?;
+    let given = request.stepwise.given_questions.then(|| given_questions(request, Syllabus::Clevr));
+    let given = given.transpose()?;
     let mut sampler = Sampler {
         scenes: request.scenes(provenance)?,
         features: Features::new(request, provenance)?,

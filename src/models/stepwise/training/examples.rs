@@ -7,9 +7,10 @@ use reasonscope_core::random::Random;
 use reasonscope_data::clevr::attributes::VALUES;
 use reasonscope_data::clevr::executor::{Objects, objects_at};
 use reasonscope_data::clevr::formats::QuestionRecord;
-use reasonscope_data::clevr::grammar::{Family, Question};
-use reasonscope_data::clevr::program::{ANSWERS, Answer, Program};
+use reasonscope_data::clevr::grammar::{Family, Question, everyday, is_held_out};
+use reasonscope_data::clevr::program::{ANSWERS, Answer, Function, Program};
 use reasonscope_data::clevr::scene::Scene;
+use reasonscope_data::clevr::syllabus::Syllabus;
 
 use super::layout::{Layout, LayoutStep};
 use crate::stepwise::module_kind::{FilterMode, Kind};
@@ -52,19 +53,28 @@ pub struct Planner {
 }
 
 impl TokenizedQuestion {
-    pub fn draw(scene: &Scene, step: usize, random: &mut Random) -> Self {
+    pub fn draw(scene: &Scene, syllabus: Syllabus, step: usize, random: &mut Random) -> Self {
         let progress = (step as f32 / CURRICULUM_STEPS).min(1.0);
         let mix = Family::MIX.map(|(family, share)| match family {
             Family::ZeroHop => (family, share),
             Family::OneHop | Family::SameRelate => (family, share * (0.2 + 0.8 * progress)),
             _ => (family, share * progress),
         });
-        Self::new(Question::draw(scene, &mix, random), random)
+        let question = match syllabus {
+            Syllabus::Clevr => Question::draw(scene, &mix, random),
+            Syllabus::Everyday => draw_everyday(scene, &mix, progress, random),
+        };
+        Self::new(question, syllabus, random)
     }
 
-    pub fn new(question: Question, random: &mut Random) -> Self {
+    pub fn new(question: Question, syllabus: Syllabus, random: &mut Random) -> Self {
         Self {
-            words: with_word_dropout(question.wording.words(), |_| true, random),
+            words: with_word_dropout(
+                question.wording.words(),
+                tokens_of(syllabus),
+                |_| true,
+                random,
+            ),
             answer: question
                 .answer
                 .index()
@@ -78,8 +88,8 @@ impl TokenizedQuestion {
     }
 
     /// A file does not say which words express which node, so its questions give no phrase hints.
-    pub fn from_file(record: &QuestionRecord) -> Result<Self> {
-        let tokens = Sentence::parse(&record.question)?.tokens(QUESTION_TOKENS);
+    pub fn from_file(record: &QuestionRecord, syllabus: Syllabus) -> Result<Self> {
+        let tokens = Sentence::parse(&record.question)?.tokens(tokens_of(syllabus));
         let answer =
             (0..ANSWERS).find(|&index| Answer::from_index(index).to_string() == record.answer);
         Ok(Self {
@@ -88,6 +98,33 @@ impl TokenizedQuestion {
             answer: answer.with_context(|| format!("no model can answer {:?}", record.answer))?,
         })
     }
+}
+
+fn tokens_of(syllabus: Syllabus) -> usize {
+    if syllabus.is_clevr() { QUESTION_TOKENS } else { syllabus.tokens() }
+}
+
+/// From the families, the patterns, or free nesting. `progress` goes from 0 to 1.
+fn draw_everyday(
+    scene: &Scene,
+    mix: &[(Family, f32)],
+    progress: f32,
+    random: &mut Random,
+) -> Question {
+    // No step of SNMN or MAC can count along a row.
+    let is_in_reach = |question: &Question| {
+        let is_beyond =
+            |node: &&Program| matches!(node.function, Function::Ordinal(..) | Function::Visible(_));
+        !is_held_out(&question.program) && !question.program.nodes().iter().any(is_beyond)
+    };
+    let is_current = |it: &Question| !everyday::is_superseded(&it.program, &it.wording);
+    let mut drawn =
+        std::iter::repeat_with(|| match random.pick_place(&[4.0, 7.0 * progress, progress]) {
+            0 => Some(Question::draw(scene, mix, random)).filter(is_current),
+            1 => everyday::draw(scene, random),
+            _ => Question::draw_nested(scene, random).filter(is_in_reach).filter(is_current),
+        });
+    drawn.find_map(|question| question).expect("the draws never end")
 }
 
 impl Example {
@@ -144,7 +181,7 @@ pub fn drawn(planner: Planner) -> impl Iterator<Item = (Objects, Scene, Example)
     let mut random = Random::new(2, 0);
     let scene = reasonscope_data::clevr::sampler::sample_scene(9, &mut random);
     (0..2000).map(move |_| {
-        let question = TokenizedQuestion::draw(&scene, usize::MAX, &mut random);
+        let question = TokenizedQuestion::draw(&scene, Syllabus::Clevr, usize::MAX, &mut random);
         let example = Example::new(&question, &scene, planner).unwrap();
         let outcome = reasonscope_data::clevr::executor::execute(&question.program, &scene);
         (outcome.unwrap().evidence, scene.clone(), example)

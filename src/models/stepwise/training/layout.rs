@@ -19,8 +19,8 @@ impl LayoutStep<'_> {
     /// For a step that ends by filtering.
     pub fn filter_mode(&self) -> Option<FilterMode> {
         match self.result?.function {
-            Function::Extreme(_) | Function::Nearest => Some(FilterMode::Best),
-            Function::Exclude(_) => Some(FilterMode::Others),
+            function if function.picks_one() => Some(FilterMode::Best),
+            Function::Exclude(_) | Function::Except => Some(FilterMode::Others),
             _ => (self.module == Kind::Filter).then_some(FilterMode::Fitting),
         }
     }
@@ -42,32 +42,47 @@ pub fn layout(program: &Program) -> Vec<LayoutStep<'_>> {
 fn append<'a>(node: &'a Program, steps: &mut Vec<LayoutStep<'a>>) {
     use Function::*;
     let step = |module, result| LayoutStep { module, covers: vec![node], result };
+    let is_simple = |node: &Program| node.function == Scene || node.function.describes();
+    let is_plain = |set: &Program| set.nodes().into_iter().all(is_simple);
+    let filter_by = |description: &'a Program| LayoutStep {
+        covers: [description.nodes(), vec![node]].concat(),
+        ..step(Kind::Filter, Some(node))
+    };
     match node.function {
         // A comparison looks at its two sets directly, not at their counts or attributes.
-        Equal(_) | EqualInteger | LessThan | GreaterThan => {
+        _ if node.function.joins_answers() => {
             node.inputs.iter().for_each(|side| append(&side.inputs[0], steps));
             return steps.push(step(Kind::Compare, None));
         }
         // Transform grades every object by nearness, and Filter keeps the best that fits the words.
-        Nearest => {
+        Nearest | Farthest | Midway if is_plain(&node.inputs[1]) => {
             append(&node.inputs[0], steps);
-            let covers = [node.inputs[1].nodes(), vec![node]].concat();
-            let keep_best = LayoutStep { covers, ..step(Kind::Filter, Some(node)) };
-            return steps.extend([step(Kind::Transform, None), keep_best]);
+            return steps.extend([step(Kind::Transform, None), filter_by(&node.inputs[1])]);
+        }
+        // Candidates that take steps of their own come first, and And narrows the grades to them.
+        Nearest | Farthest | Midway => {
+            node.inputs.iter().rev().for_each(|input| append(input, steps));
+            steps.extend([step(Kind::Transform, None), step(Kind::And, None)]);
+            return steps.push(step(Kind::Filter, Some(node)));
+        }
+        Except => {
+            append(&node.inputs[0], steps);
+            return steps.push(filter_by(&node.inputs[1]));
         }
         _ => node.inputs.iter().for_each(|input| append(input, steps)),
     }
     let module = match (node.function, steps.last_mut()) {
         (Unique, _) => return,
-        (Filter(_), Some(last)) if matches!(node.inputs[0].function, Scene | Filter(_)) => {
+        (function, Some(last)) if function.describes() && is_simple(&node.inputs[0]) => {
             if last.module == Kind::Scene {
                 last.module = Kind::Find;
             }
             return last.absorb(step(Kind::Filter, Some(node)));
         }
         (Scene, _) => Kind::Scene,
-        (Filter(_) | Exclude(_) | Extreme(_), _) => Kind::Filter,
-        (Relate(_) | Same(_), _) => Kind::Transform,
+        (Exclude(_) | Extreme(_) | Superlative(_), _) => Kind::Filter,
+        (function, _) if function.describes() => Kind::Filter,
+        (Relate(_) | Same(_) | Relation(_) | Between, _) => Kind::Transform,
         (Intersect, _) => Kind::And,
         (Union, _) => Kind::Or,
         _ => return steps.push(step(Kind::Answer, None)),

@@ -1,16 +1,15 @@
 //! The losses that SNMN and MAC share.
 
 use burn::prelude::*;
-use reasonscope_data::clevr::program::ANSWERS;
 
 use super::sampler::{Batch, QUESTIONS};
 use crate::nn::layers::tensor;
 use crate::training::losses::{cross_entropy, marks};
 
-/// The loss and the accuracy of `[I, Q, ANSWERS]` logits.
+/// The loss and the accuracy of `[I, Q, answers]` logits.
 pub fn answer_loss(logits: Tensor<3>, batch: &Batch) -> (Tensor<1>, f32) {
     let answers = batch.examples.iter().map(|example| [example.answer]);
-    let truth = marks(answers, ANSWERS, &logits.device());
+    let truth = marks(answers, logits.dims()[2], &logits.device());
     cross_entropy(logits.flatten(0, 1), truth)
 }
 

@@ -4,12 +4,14 @@ use anyhow::{Result, ensure};
 use burn::prelude::*;
 use reasonscope_core::input::vocabulary::Token;
 use reasonscope_core::random::Random;
+use reasonscope_data::clevr::attributes::VALUES;
 use reasonscope_data::clevr::scene::Scene;
+use reasonscope_data::clevr::syllabus::Syllabus;
 
 use super::examples::{Example, Planner, StepTarget, TokenizedQuestion};
-use crate::encoders::objects::grid::{FEATURES, GRID, GRID_LENGTH, PRESENCE};
+use crate::encoders::objects::grid::{ATTRIBUTES, FEATURES, GRID, GRID_LENGTH, PRESENCE};
 use crate::nn::layers::tensor;
-use crate::stepwise::cells::Cells;
+use crate::stepwise::cells::{Cells, Selection};
 use crate::stepwise::config::Config;
 use crate::stepwise::vision::Vision;
 
@@ -24,6 +26,7 @@ pub struct Sampler {
     grids: Vec<f32>,
     /// Scenes and the questions that came with them. If there are none, questions are made up.
     given: Vec<(usize, Vec<TokenizedQuestion>)>,
+    syllabus: Syllabus,
     planner: Planner,
 }
 
@@ -36,8 +39,8 @@ pub struct Batch {
 }
 
 impl Sampler {
-    pub fn new(scenes: Vec<Scene>, grids: Vec<f32>, planner: Planner) -> Self {
-        Self { scenes, grids, given: Vec::new(), planner }
+    pub fn new(scenes: Vec<Scene>, grids: Vec<f32>, syllabus: Syllabus, planner: Planner) -> Self {
+        Self { scenes, grids, given: Vec::new(), syllabus, planner }
     }
 
     /// Asks these questions, where they fit in the model's steps, and no others.
@@ -85,7 +88,8 @@ impl Sampler {
             let scene = &self.scenes[image];
             let drawn = std::iter::repeat_with(|| match given.len() {
                 0 => {
-                    Example::new(&TokenizedQuestion::draw(scene, step, random), scene, self.planner)
+                    let question = TokenizedQuestion::draw(scene, self.syllabus, step, random);
+                    Example::new(&question, scene, self.planner)
                 }
                 count => Example::new(&given[random.below(count)], scene, self.planner),
             });
@@ -103,6 +107,12 @@ impl Sampler {
 impl Batch {
     pub fn cells(&self, vision: &Vision) -> Cells {
         Cells::new(vision.forward(self.grids.clone()), self.shares.clone())
+    }
+
+    /// `[I, Q, VALUES]`: the encoder's probabilities of each value, summed over a selection.
+    pub fn by_value(&self, selection: &Selection) -> Tensor<3> {
+        let attributes = self.grids.clone().narrow(2, ATTRIBUTES, VALUES);
+        selection.attention.clone().matmul(attributes) * selection.count.clone()
     }
 
     pub fn questions(&self) -> Vec<Vec<Token>> {

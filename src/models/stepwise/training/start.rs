@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use reasonscope_core::input::vocabulary::QUESTION_TOKENS;
+use reasonscope_data::clevr::syllabus::Syllabus;
 use reasonscope_simd::capsules::CAPSULE;
 use serde_json::json;
 
@@ -15,11 +16,13 @@ use crate::weights::Provenance;
 
 pub const NO_SUCH_PRESET: &str = "the paper has MAC with 4, 6 or 12 steps, and SNMN with 9";
 
+const EVERYDAY_CLASSIFIER: usize = 192;
+
 pub const fn recipe(start: Start) -> Recipe {
     Recipe { steps: 8_000, rate: USUAL_RATE, flags: &[Flag::Stepwise, Flag::Encoder], start }
 }
 
-/// The sizes of the weights in `weights/`. A baseline has as many channels as its capsule twin.
+/// The sizes of the weights in `weights/`, but for their syllabus. A baseline has as many channels as its capsule twin.
 pub fn shipped_widths(steps: usize, has_capsules: bool) -> Config {
     let (types, domain) = (8, Domain::default());
     Config {
@@ -35,6 +38,7 @@ pub fn shipped_widths(steps: usize, has_capsules: bool) -> Config {
         memory: 128,
         classifier: 128,
         is_photo: false,
+        syllabus: Syllabus::Clevr,
         domain,
     }
 }
@@ -53,11 +57,15 @@ pub fn paper_widths(steps: usize, types: Option<usize>) -> Config {
     }
 }
 
-/// `config`, with the steps, capsules and ablations that were asked for.
+/// `config`, with the syllabus, steps, capsules and ablations that were asked for.
 pub fn configured(mut config: Config, request: &Request) -> Result<Config> {
     let options @ StepwiseOptions { masked_convolution, hard_mask, shared_mask, .. } =
         request.stepwise;
     config.steps = options.reasoning_steps.unwrap_or(config.steps);
+    if !request.syllabus.is_clevr() && !config.is_photo && options.preset.is_none() {
+        config.syllabus = request.syllabus;
+        (config.tokens, config.classifier) = (request.syllabus.tokens(), EVERYDAY_CLASSIFIER);
+    }
     if options.no_capsules {
         ensure!(
             config.is_photo,
@@ -85,9 +93,11 @@ pub fn sampler(
 ) -> Result<Sampler> {
     provenance.config = json!(config);
     provenance.recipe["hints"] = json!(!request.stepwise.no_hints);
-    let given = request.stepwise.given_questions.then(|| given_questions(request)).transpose()?;
+    let given = request.stepwise.given_questions.then(|| given_questions(request, config.syllabus));
+    let given = given.transpose()?;
     let (scenes, grids) = training_grids(request, provenance)?;
-    let mut sampler = Sampler::new(scenes, grids, Planner { layout, steps: config.steps });
+    let mut sampler =
+        Sampler::new(scenes, grids, config.syllabus, Planner { layout, steps: config.steps });
     if let Some(questions) = given {
         provenance.recipe["given_questions"] = json!(questions.len());
         sampler.keep_to(questions)?;
@@ -95,9 +105,12 @@ pub fn sampler(
     Ok(sampler)
 }
 
-pub fn given_questions(request: &Request) -> Result<Vec<(usize, TokenizedQuestion)>> {
+pub fn given_questions(
+    request: &Request,
+    syllabus: Syllabus,
+) -> Result<Vec<(usize, TokenizedQuestion)>> {
     let tokenized = request.data.questions()?.into_iter().map(|(scene, record)| {
-        let question = TokenizedQuestion::from_file(&record);
+        let question = TokenizedQuestion::from_file(&record, syllabus);
         Ok((scene, question.with_context(|| format!("in the question {:?}", record.question))?))
     });
     tokenized.collect()

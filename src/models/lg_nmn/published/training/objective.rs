@@ -6,7 +6,7 @@ use burn::module::ParamId;
 use burn::nn::Linear;
 use burn::prelude::*;
 use burn::tensor::activation::log_sigmoid;
-use reasonscope_core::input::vocabulary::TOKENS;
+use reasonscope_core::input::vocabulary::CLEVR_TOKENS;
 use reasonscope_core::random::Random;
 use reasonscope_data::clevr::program::ANSWERS;
 use reasonscope_simd::guided::TAPS;
@@ -37,7 +37,7 @@ pub fn start<'a>(request: &Request<'a>, provenance: &mut Provenance) -> Result<J
     let guidance = GuidanceConfig {
         co_attends: variant == Variant::LgCosatt,
         width: 16,
-        tokens: TOKENS,
+        tokens: CLEVR_TOKENS,
         ablation: serde_json::from_value(json!(request.ablation))?,
     };
     let shares_modules = variant != Variant::Iep;

@@ -2,6 +2,7 @@
 
 use burn::prelude::*;
 use reasonscope_core::input::sentence::MAX_WORDS;
+use reasonscope_core::input::vocabulary::CLEVR_TOKENS;
 use reasonscope_core::input::vocabulary::Token;
 use reasonscope_core::random::Random;
 use reasonscope_data::clevr::attributes::Attribute;
@@ -82,7 +83,7 @@ impl Sampler {
             let drawn = (0..draws).filter_map(|_| draw(source, scene, random));
             let Drawn { program, wording, result } =
                 drawn.min_by_key(|it| it.program.nodes().len())?;
-            let words = with_word_dropout(wording.words(), |_| true, random);
+            let words = with_word_dropout(wording.words(), CLEVR_TOKENS, |_| true, random);
             Some(Example {
                 program,
                 words: words.into_iter().map(|(token, _)| token).collect(),
