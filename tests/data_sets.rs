@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 fn the_gallerys_stated_answers_are_true_and_the_default_model_gives_them() {
     let report = Folder::new().json(&["eval", "--scenes", GALLERY, "--questions", GALLERY]);
     assert_eq!(percent(&report, "executor agrees with the file"), 100.0);
+    assert_eq!(percent(&report, "ground truth right when shown"), 100.0);
     assert_eq!(percent(&report, "accuracy"), 100.0);
 }
 

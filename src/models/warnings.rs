@@ -91,23 +91,33 @@ fn out_of_scope(trace: &Trace, syllabus: Syllabus) -> Option<Warning> {
     let asks_for_it = match Value::from_name(&trace.answer).map(Value::attribute) {
         _ if trace.task == Task::Refer => true,
         Some(_) if has(&["or"]) && (is_everyday || has(&[&trace.answer])) => true,
-        Some(_) if opens_with(&["is", "are", "do"]) && !has(&["what", "how"]) => false,
+        Some(_) if opens_with(&["is", "are", "do"]) && !has(&["what", "which", "how"]) => false,
         Some(Attribute::Size) => has(&["size", "sizes", "how"]),
         Some(Attribute::Color) => has(&["color", "colors"]),
         Some(Attribute::Material) => has(&["material", "materials", "made"]),
         // "What is the red thing?"
         Some(Attribute::Shape) => {
-            has(&["shape", "shapes"]) || (has(&["what"]) && !opens_with_attribute(words))
+            has(&["shape", "shapes"]) || (has(&["what", "which"]) && !opens_with_attribute(words))
         }
         None if ["yes", "no"].contains(&trace.answer.as_str()) => {
-            !opens_with(&["what", "how", "where"])
+            !opens_with(&["what", "which", "how", "where"])
                 && (is_everyday || has(&["is", "are", "do", "have", "any", "there", "can"]))
         }
         None if trace.answer.parse::<usize>().is_ok() => {
             has(&["many", "number"])
                 || (is_everyday && has(&["plus", "minus", "sum", "difference", "total", "take"]))
         }
-        None => has(&["what", "where", "describe", "or", "colors", "sizes", "materials", "and"]),
+        None => has(&[
+            "what",
+            "which",
+            "where",
+            "describe",
+            "or",
+            "colors",
+            "sizes",
+            "materials",
+            "and",
+        ]),
     };
     let message = "The model cannot answer this. It counts cubes, spheres and cylinders, compares them, \
         and gives their color, size, material or shape.";

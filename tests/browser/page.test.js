@@ -47,8 +47,25 @@ describe("the page", () => {
     assert.match(await truthFor("How many cubes are there?"), /judge by eye/);
   });
 
-  it("cannot tell what it was never taught, judges the guess exactly, and offers a question that works", async (test) => {
+  it("answers and judges everyday questions, with names, places and lists", async (test) => {
     const page = await open(test);
+    for (const [question, answer] of [
+      ["Is there more than one cylinder?", "no"],
+      ["which ball is shiny", "the large cyan sphere"],
+      ["What's in the picture?", "three spheres, two cubes and a cylinder"],
+      ["How many colours are there?", "5"],
+      ["Is the cylinder brown or red?", "red"],
+    ]) {
+      await ask(page, question);
+      assert.equal(await answerTo(page, question), answer);
+      assert.match(await page.getByTestId("truth").textContent(), /✓ Right/, question);
+    }
+    await ask(page, "Where is the cylinder?");
+    assert.match(await answerTo(page, "Where is the cylinder?"), /^at the back/);
+  });
+
+  it("cannot tell what it was never taught, judges the guess exactly, and offers a question that works", async (test) => {
+    const page = await open(test, { query: "?model=paper-snmn" });
     const question = "Is there more than one cylinder?";
     await ask(page, question);
     const guess = await answerTo(page, question);

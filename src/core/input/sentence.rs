@@ -57,7 +57,7 @@ impl Task {
                 || has(place, &["colors", "sizes", "materials"]);
             has(place, &["how", "count"])
                 || (place < 3 && has(place, &["describe", "sum", "difference"]))
-                || (has(place, &["what"]) && !starts_clause)
+                || (has(place, &["what", "which"]) && !starts_clause)
                 || (place < 2 && names_attribute && has(place + 1, &["of"]))
         });
         let points = (0..3).any(|place| has(place, &["find", "where", "point"]));

@@ -79,7 +79,7 @@ const EVERYDAY_WORDS: &[&str] = &[
     "distant distance", "neighbor neighbour", "touching touch touches contact",
     "hiding hide hides blocking covering covers cover obscuring obscures obstructing occluding",
     // Glue
-    "by", "be being", "they them their", "also too well", "among amongst", "compared relative",
+    "which", "by", "be being", "they them their", "also too well", "among amongst", "compared relative",
     "describe list name", "roll", "up", "come comes", "get make makes",
     // What no scene holds
     "orange pink black white beige maroon striped spotted rainbow",

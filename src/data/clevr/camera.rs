@@ -27,6 +27,11 @@ impl Camera {
         Self { position, forward, right, up: right.cross(forward) }
     }
 
+    /// Whether CLEVR's jitter could have put it here.
+    pub fn is_clevrs(&self) -> bool {
+        self.position.distance(Self::HOME) < 0.9
+    }
+
     /// (column, row, depth), as in CLEVR's `pixel_coords`.
     pub fn project(&self, point: Vec3A) -> Vec3A {
         let offset = point - self.position;

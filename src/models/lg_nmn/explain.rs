@@ -74,10 +74,13 @@ pub fn explain(variant: Variant, config: LgConfig, trace: &Trace, index: usize) 
     if answers {
         sheet.runs(&LG_ANSWER);
         sheet.tensors.push(ANSWER);
-        sheet.equations.push((
-            "y = W relu(W [mean(o); mean_{a}(o); count(a)])",
-            "The classifier, on the root’s output",
-        ));
+        sheet.equations.push(match config.syllabus.is_clevr() {
+            true => ("y = W relu(W [mean(o); mean_{a}(o); count(a)])", "The classifier, on the root’s output"),
+            false => (
+                "y = W relu(W [mean(o); mean_{a}(o); count(a); tally; argument])",
+                "The classifier, on the root’s output. The tally is how many selected objects have each value",
+            ),
+        });
     }
     sheet
 }

@@ -6,7 +6,7 @@ use super::gpu::{MAC_CONTROL, MAC_OUTPUT, MAC_READ, MAC_WRITE, PHOTO_CUES};
 use crate::explanation::{ANSWER, Explanation};
 use crate::nn::shaders::LSTM;
 use crate::stepwise::config::Config;
-use crate::stepwise::explain::{CAPSULE_MASK, CELLS, NO_OP_PURPOSE, QUESTION};
+use crate::stepwise::explain::{CAPSULE_MASK, CELLS, NO_OP_PURPOSE, QUESTION, TALLY};
 
 pub fn explain(config: &Config, step: &Step, is_last: bool) -> Explanation {
     let purpose = match step.module.as_str() {
@@ -51,10 +51,14 @@ pub fn explain(config: &Config, step: &Step, is_last: bool) -> Explanation {
     if is_last {
         sheet.runs(&MAC_OUTPUT);
         sheet.tensors.push(ANSWER);
-        sheet.equations.push((
-            "y = W elu(W [z; v; z ⊙ v; z ⊙ z ⊙ v; counts]), v = W q",
-            "The classifier, after the last step",
-        ));
+        let classifier = "The classifier, after the last step";
+        sheet.equations.extend(match config.syllabus.is_clevr() {
+            true => vec![("y = W elu(W [z; v; z ⊙ v; z ⊙ z ⊙ v; counts]), v = W q", classifier)],
+            false => vec![
+                TALLY,
+                ("y = W elu(W [z; v; z ⊙ v; z ⊙ z ⊙ v; counts; tally]), v = W q", classifier),
+            ],
+        });
     }
     sheet
 }

@@ -6,7 +6,7 @@ use super::gpu::{CONCLUDE, CONTROLLER, STACK_MACHINE, TEXT_PROJECTION};
 use crate::explanation::{ANSWER, Explanation};
 use crate::nn::shaders::LSTM;
 use crate::stepwise::config::Config;
-use crate::stepwise::explain::{CAPSULE_MASK, CELLS, NO_OP_PURPOSE, QUESTION};
+use crate::stepwise::explain::{CAPSULE_MASK, CELLS, NO_OP_PURPOSE, QUESTION, TALLY};
 
 const MATCH: (&str, &str) = (
     "match(k, p) = λ r · unit(k ⊙ p) + b",
@@ -46,7 +46,6 @@ pub fn explain(config: &Config, step: &Step) -> Explanation {
     }
     let pooled =
         ("mean(a) = Σ_{n} σ(a_{n}) k_{n} / Σ_{n} σ(a_{n})", "The selected cells, averaged");
-    let classified = ("y = W elu(W [q; z])", "The classifier");
     let (marked, lines): (_, &[_]) = match module {
         "find" => ("fn find(", &[MATCH, ("a_{n} = match(k_{n}, p)", "Pushed onto the stack")]),
         "scene" => ("fn scene(", &[MATCH, ("a_{n} = match(k_{n}, 1)", "Pushed onto the stack")]),
@@ -89,7 +88,6 @@ pub fn explain(config: &Config, step: &Step) -> Explanation {
                     "z = W [c_{t}; unit(p ⊙ W mean(top)); count(top)]",
                     "What is selected, and how many",
                 ),
-                classified,
             ],
         ),
         "compare" => (
@@ -100,13 +98,16 @@ pub fn explain(config: &Config, step: &Step) -> Explanation {
                     "z = W [c_{t}; unit(p ⊙ W mean(under) ⊙ W mean(top)); count(under) − count(top)]",
                     "How the two selections agree, and which is larger",
                 ),
-                classified,
             ],
         ),
         _ => ("let change =", &[("a = top", "The stack stays as it is")]),
     };
     sheet.equations.extend(lines);
     if matches!(module, "answer" | "compare") {
+        sheet.equations.extend(match config.syllabus.is_clevr() {
+            true => &[("y = W elu(W [q; z])", "The classifier")][..],
+            false => &[TALLY, ("y = W elu(W [q; z; tally])", "The classifier")],
+        });
         sheet.tensors.extend([("z", "The memory", "M"), ANSWER]);
         sheet.runs_mainly(&CONCLUDE, marked);
     } else {

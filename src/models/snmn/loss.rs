@@ -1,8 +1,9 @@
-//! Trains SNMN on answers and layouts, and unless hints are off, on each step's words and count.
+//! Trains SNMN on answers and layouts, and unless hints are off, on each step's words and counts.
 
 use anyhow::Result;
 use burn::prelude::*;
 use reasonscope_core::random::Random;
+use reasonscope_data::clevr::attributes::VALUES;
 use reasonscope_data::clevr::program::Program;
 use strum::EnumCount;
 
@@ -28,6 +29,9 @@ pub fn start<'a, const HAS_CAPSULES: bool>(
     let config = configured(sizes(HAS_CAPSULES, request.stepwise.preset)?, request)?;
     let sampler = sampler(request, provenance, &config, snmn_layout)?;
     let objective = SnmnObjective { sampler, hints: !request.stepwise.no_hints };
+    if objective.hints && !config.syllabus.is_clevr() {
+        provenance.supervision.push("how many of those have each attribute".into());
+    }
     Ok(request.job(objective, |init| Snmn::new(config, init)))
 }
 
@@ -37,7 +41,7 @@ pub fn snmn_layout(program: &Program, _: usize) -> Vec<Option<LayoutStep<'_>>> {
 
 pub struct SnmnObjective {
     pub sampler: Sampler,
-    /// Whether to add the two per-step losses that the paper does not have.
+    /// Whether to add the per-step losses that the paper does not have.
     pub hints: bool,
 }
 
@@ -82,9 +86,19 @@ impl Objective for SnmnObjective {
             losses.push(("tally", tally_loss(tally, batch.by_value(&cells.select(last)))));
         }
         if self.hints {
-            let counts = cells.select(reasoning.maps.flatten(1, 2)).count.flatten(0, 1);
+            let selection = cells.select(reasoning.maps.flatten(1, 2));
+            let counts = selection.count.clone().flatten(0, 1);
             losses.push(("phrases", phrase_loss(plan.word_attention.clone(), &batch) * 0.3));
             losses.push(("step counts", count_loss(counts, &batch).sum() * 0.5));
+            // "The farthest" selects one object whichever it picks, so a count teaches it nothing.
+            if !model.config.syllabus.is_clevr() {
+                let by_value = batch.by_value(&selection);
+                let counted = Tensor::cat(vec![selection.count, by_value], 2).flatten(0, 1);
+                losses.push((
+                    "step attributes",
+                    count_loss(counted, &batch).narrow(1, 1, VALUES).sum() * 0.1,
+                ));
+            }
         }
         let figures = vec![
             ("accuracy", accuracy),

@@ -11,6 +11,11 @@ pub const QUESTION: [TensorNote; 3] = [
 pub const CELLS: TensorNote = ("k", "The image’s cells", "ND");
 pub const CAPSULE_MASK: TensorNote = ("m", "The capsule mask", "C");
 
+pub const TALLY: (&str, &str) = (
+    "tally = count(a) W mean(a)",
+    "How many of the last selection have each color, shape, size and material",
+);
+
 pub const NO_OP_PURPOSE: &str = "Leaves everything as it is.";
 
 pub const KHAN: Paper = Paper {

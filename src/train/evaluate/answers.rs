@@ -72,7 +72,8 @@ impl Benchmark<'_> {
                 measure_doubt(trace, is_right, report);
             }
             if let Some(known) = known {
-                measure_ground_truth(&question.question, &known.scene, truth, report);
+                let checked = judge(&question.question, Task::Answer, &known.scene).truth;
+                measure_ground_truth(&checked, truth, trace.as_ref(), report);
                 if let Some(reading) = reading.flatten() {
                     measure_reading(&reading, &known.scene, truth, report);
                 }
@@ -134,13 +135,27 @@ fn measure_reading(reading: &ParsedQuery, scene: &Scene, truth: &str, report: &m
     report.count("reading right, by the executor", is_right);
 }
 
-/// Whether the page would give a verdict, and would accept the file's answer.
-fn measure_ground_truth(question: &str, scene: &Scene, answer: &str, report: &mut Report) {
-    let truth = judge(question, Task::Answer, scene).truth;
+/// Whether the page would give a verdict, and would accept the file's answer. A name, a place or a list
+/// can be put in many ways, so the model's answer is also held against what the checker accepts.
+fn measure_ground_truth(truth: &Truth, answer: &str, trace: Option<&Trace>, report: &mut Report) {
     let is_shown = matches!(truth, Truth::Known(_));
-    let is_right = matches!(truth, Truth::Known(truth) if truth.accepts(answer));
+    let accepts = |answer: &str| matches!(truth, Truth::Known(truth) if truth.accepts(answer));
     report.count("ground truth shown", is_shown);
-    report.add("ground truth right when shown", is_right, is_shown.into());
+    report.add("ground truth right when shown", accepts(answer), is_shown.into());
+    if !answer.contains(' ') {
+        report.add(
+            "ground truth right when shown, one-word answers",
+            accepts(answer),
+            is_shown.into(),
+        );
+    }
+    let is_right =
+        trace.is_some_and(|it| it.answer == answer || answer.contains(' ') && accepts(&it.answer));
+    report.count("right in any wording", is_right);
+    report.count(
+        "wrong in any wording, without a warning",
+        !is_right && trace.is_some_and(|it| it.warnings.is_empty()),
+    );
 }
 
 /// Whether warnings and confidence mean what they say.

@@ -98,7 +98,7 @@ impl SceneRecord {
             obj_bbox: BTreeMap::new(),
             look: scene.look.clone(),
             camera_position: Some(scene.camera.position)
-                .filter(|it| it.distance(Camera::HOME) > 0.9 || !scene.foreign.is_empty()),
+                .filter(|_| !scene.camera.is_clevrs() || !scene.foreign.is_empty()),
             foreign_things: scene.foreign.clone(),
         }
     }

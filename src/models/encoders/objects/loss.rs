@@ -134,8 +134,10 @@ impl Objective for EncoderObjective<'_> {
             Some(_) => with_foreign(picture, &self.scenes[index], mirrored, random)?,
             None => (augmented(picture, mirrored, random)?, Vec::new()),
         };
-        // Foreign things have colours that the counts do not mention.
-        let is_plain = f32::from(foreign.iter().all(|share| *share == 0.0));
+        // Foreign things have colours that the counts do not mention, and in other light a patch of
+        // floor can pass for a gray object. Either would blur the masks.
+        let is_plain =
+            foreign.iter().all(|share| *share == 0.0) && self.scenes[index].camera.is_clevrs();
         let pixels = tensor(pixels, [PIXELS.cells(), 3], device);
 
         let evidence = encoder.color_evidence(tinted(COLOR_SAMPLES.gather(pixels.clone()), random));
@@ -155,7 +157,10 @@ impl Objective for EncoderObjective<'_> {
         let warmed_up = (step as f32 / 1000.0).min(1.0);
         let mut losses = vec![
             ("counts", self.counting_loss(counted, &answers)),
-            ("colors", color_evidence_loss(evidence.clone(), color_counts.clone()) * is_plain),
+            (
+                "colors",
+                color_evidence_loss(evidence.clone(), color_counts.clone()) * f32::from(is_plain),
+            ),
             (
                 "anchor",
                 anchor_loss(by_color.clone(), color_mask(evidence.detach()), color_counts) * 0.15,

@@ -22,7 +22,13 @@ pub fn is_sensible(program: &Program, scene: &Scene) -> bool {
         }
         [] => false,
     };
-    !names_one_twice && !nodes.iter().any(|node| repeats_itself(node) || has_rival(node, scene))
+    let is_a_tie = |node: &Program| {
+        node.function.picks_one() && select(node, scene).is_none_or(|it| it.count() != 1)
+    };
+    !names_one_twice
+        && !nodes
+            .iter()
+            .any(|node| repeats_itself(node) || is_a_tie(node) || has_rival(node, scene))
 }
 
 /// Whether "the thing between them" could be either of two.
