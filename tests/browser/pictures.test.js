@@ -38,7 +38,8 @@ describe("a visitor's own pictures", () => {
 
     await page.goBack();
     await button(page, "Keep it whole").click();
-    await page.getByRole("heading", { name: "cannot tell" }).waitFor();
+    await verdict(page, "red");
+    assert.match(await page.locator(".warning").textContent(), /read only the first/);
   });
 
   it("crops any upload by keyboard, and forgets the frame with the image", async (test) => {

@@ -41,8 +41,14 @@ fn inside_border(image: &RgbImage, area: &Area) -> Option<Area> {
         is_plain
             .then(|| inside(image, area, color, tolerance))
             .flatten()
-            .filter(|inner| inner != area)
+            .filter(|inner| sides_cut(area, inner) > usize::from(tolerance == 0))
     })
+}
+
+/// A faint border needs two. On one side alone, it is the far floor in a picture with few colours.
+fn sides_cut(area: &Area, inner: &Area) -> usize {
+    let ends = |area: &Area| [area[0].start, area[0].end, area[1].start, area[1].end];
+    ends(area).into_iter().zip(ends(inner)).filter(|(outer, inner)| outer != inner).count()
 }
 
 /// How far a pixel may be from `color`, and still be border. None if the area is all that colour.

@@ -37,7 +37,30 @@ impl Framing {
     /// A scene that is not 3:2 may have been stretched, cropped or given more floor. So there are
     /// three ways to read it: stretched back, padded, and cropped.
     pub fn candidates(picture: &Picture) -> Vec<Self> {
-        let scene = scene_in(&picture.0);
+        Self::of_scene(picture, scene_in(&picture.0))
+    }
+
+    /// The same for a scene that lies roughly at `part`. Its border says where exactly.
+    pub fn of_part(picture: &Picture, part: Bounds) -> Vec<Self> {
+        let (whole, [from, to]) = (Self::whole(picture.size()), part.corners());
+        let margin = (to - from) / 12.0;
+        let padded = whole.place([from - margin, to + margin].map(|corner| whole.share_of(corner)));
+        let Bounds([x, y, width, height]) = scene_in(&picture.part(padded).0);
+        let exact = Bounds([padded.0[0] + x, padded.0[1] + y, width, height]);
+        Self::of_scene(picture, if exact.iou(part) > padded.iou(part) { exact } else { part })
+    }
+
+    /// The middle of the scene, at 3:2 and enlarged.
+    pub fn zoomed(self, zoom: f32) -> Self {
+        let extent = (Vec2::new(1.0, 1.0 / ASPECT) * self.scene.0[2] as f32 / zoom).max(Vec2::ONE);
+        let corner = self.scene.middle() - extent / 2.0;
+        Self {
+            window: [corner.x, corner.y, extent.x, extent.y].map(|it| it.round() as i32),
+            ..self
+        }
+    }
+
+    fn of_scene(picture: &Picture, scene: Bounds) -> Vec<Self> {
         let [width, height] = [scene.0[2], scene.0[3]].map(|side| side as f32);
         let centered = |extent: [f32; 2]| {
             let extent = Vec2::from(extent).round().max(Vec2::ONE);

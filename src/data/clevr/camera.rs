@@ -28,7 +28,7 @@ impl Camera {
     }
 
     /// Whether CLEVR's jitter could have put it here.
-    pub fn is_clevrs(&self) -> bool {
+    pub(super) fn is_clevrs(&self) -> bool {
         self.position.distance(Self::HOME) < 0.9
     }
 

@@ -128,9 +128,7 @@ impl Reply {
     /// Its confidence then means nothing, so the page does not show it.
     pub fn is_a_guess(&self) -> bool {
         self.misses_the_question()
-            || ["unfamiliar-image", "panels", "foreign-thing"]
-                .iter()
-                .any(|kind| self.has_warning(kind))
+            || ["unfamiliar-image", "foreign-thing"].iter().any(|kind| self.has_warning(kind))
     }
 
     /// It skipped a word that may matter, or was never taught this kind of question.

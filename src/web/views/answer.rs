@@ -35,9 +35,8 @@ pub fn AnswerCard(page: Page) -> impl IntoView {
 
 /// Those of the reply at `place` alone, or for None those that every reply has.
 fn warnings(page: Page, place: Option<usize>) -> Option<impl IntoView> {
-    // The offer of the photo model or of a panel says so, and the rest follow from it.
-    let offers_panel = page.crop().is_some() && !page.panels().is_empty();
-    let outcome = page.outcome.get().filter(|_| !page.offers_photo_model() && !offers_panel)?;
+    // The offer of the photo model says so, and the rest follow from it.
+    let outcome = page.outcome.get().filter(|_| !page.offers_photo_model())?;
     let is_shared = |warning| outcome.replies.iter().all(|it| it.trace.warnings.contains(warning));
     let reply = outcome.replies.get(place.unwrap_or(0))?;
     // The heading already says that it cannot tell.

@@ -8,7 +8,6 @@ use reasonscope_core::input::framing::Framing;
 use super::familiarity::Patches;
 use super::grid::{Encoding, GRID};
 use super::model::FINE;
-use super::panels::panels;
 use super::regions::{FoundObject, find_objects, misfit};
 use super::warnings::{about_foreign, about_image};
 
@@ -43,10 +42,8 @@ impl<'a> Detection<'a> {
         let mut features = FeatureMap::new(GRID, grid, crop);
         features.regions = objects.iter().map(|object| object.region(crop.framing)).collect();
         features.foreign = foreign_boxes(&foreign, crop.framing);
-        let patches = Patches::of(&crop.levels);
-        features.panels = panels(&patches, crop.framing);
-        features.warnings = about_image(crop.framing, &patches, Some(&objects));
-        features.warnings.extend(about_foreign(&features));
+        features.warnings = about_image(crop.framing, &Patches::of(&crop.levels), Some(&objects));
+        features.warnings.extend((!features.foreign.is_empty()).then(about_foreign));
         features
     }
 }

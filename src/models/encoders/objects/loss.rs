@@ -81,6 +81,9 @@ struct EncoderObjective<'a> {
     data: &'a dyn TrainingData,
     /// `[KINDS, 324]`: 1 where a kind fits a description.
     fits: Vec<f32>,
+    /// Not on varied scenes, where a foreign thing or a patch of floor can have any colour. That blurs
+    /// the masks, so such a stage leaves the colour head as it is.
+    teaches_colors: bool,
 }
 
 impl<'a> EncoderObjective<'a> {
@@ -95,7 +98,8 @@ impl<'a> EncoderObjective<'a> {
                 fits[kind_of(&kind) * descriptions.len() + index] = description.fits(&kind).into();
             }
         }
-        Self { scenes, data, fits }
+        let teaches_colors = scenes.iter().all(|scene| scene.foreign.is_empty());
+        Self { scenes, data, fits, teaches_colors }
     }
 
     fn descriptions(&self) -> usize {
@@ -134,10 +138,6 @@ impl Objective for EncoderObjective<'_> {
             Some(_) => with_foreign(picture, &self.scenes[index], mirrored, random)?,
             None => (augmented(picture, mirrored, random)?, Vec::new()),
         };
-        // Foreign things have colours that the counts do not mention, and in other light a patch of
-        // floor can pass for a gray object. Either would blur the masks.
-        let is_plain =
-            foreign.iter().all(|share| *share == 0.0) && self.scenes[index].camera.is_clevrs();
         let pixels = tensor(pixels, [PIXELS.cells(), 3], device);
 
         let evidence = encoder.color_evidence(tinted(COLOR_SAMPLES.gather(pixels.clone()), random));
@@ -158,16 +158,19 @@ impl Objective for EncoderObjective<'_> {
         let mut losses = vec![
             ("counts", self.counting_loss(counted, &answers)),
             (
-                "colors",
-                color_evidence_loss(evidence.clone(), color_counts.clone()) * f32::from(is_plain),
-            ),
-            (
                 "anchor",
-                anchor_loss(by_color.clone(), color_mask(evidence.detach()), color_counts) * 0.15,
+                anchor_loss(
+                    by_color.clone(),
+                    color_mask(evidence.clone().detach()),
+                    color_counts.clone(),
+                ) * 0.15,
             ),
             ("spread", spread_loss(readings.density) * (0.4 * warmed_up)),
             ("relations", relation_loss(by_color, by_build, readings.place, &answers) * warmed_up),
         ];
+        if self.teaches_colors {
+            losses.insert(1, ("colors", color_evidence_loss(evidence, color_counts)));
+        }
         losses
             .extend(foreign_logits.map(|logits| ("foreign", foreign_loss(logits, foreign) * 0.12)));
         Ok(Losses {

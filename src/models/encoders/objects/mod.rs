@@ -32,7 +32,6 @@ use reasonscope_core::yield_now::yield_now;
 #[cfg(not(target_arch = "wasm32"))]
 use reasonscope_gpu::work::Stage;
 
-use self::features::Detection;
 use self::gpu::GpuEncoder;
 use self::grid::Encoding;
 use self::model::{NAME, ObjectNetwork};
@@ -83,17 +82,14 @@ impl ImageEncoder for ObjectEncoder {
     }
 
     fn encode<'a>(&'a self, crops: &'a [Crop], _: Progress<'a>) -> Pending<'a, FeatureMap> {
-        Box::pin(async move {
-            let mut detections = Vec::new();
-            for crop in crops {
+        Box::pin(crops::choose(crops, move |crop| {
+            Box::pin(async move {
                 yield_now().await;
-                detections
-                    .push(Detection::new(crop, self.forward(&encoder_input(&crop.levels)).await?));
-            }
-            yield_now().await;
-            let best = detections.into_iter().min_by(|a, b| a.misfit().total_cmp(&b.misfit()));
-            Ok(best.context("the picture is empty")?.into_features())
-        })
+                let encoding = self.forward(&encoder_input(&crop.levels)).await;
+                yield_now().await;
+                encoding
+            })
+        }))
     }
 
     fn check_shaders(&self) -> Pending<'_, EncoderCheck> {

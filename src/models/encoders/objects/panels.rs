@@ -1,7 +1,7 @@
 //! Finds the scenes in a figure or a screenshot that holds more than one thing: rectangles of floor.
 
 use reasonscope_core::boxes::bounds::Bounds;
-use reasonscope_core::input::framing::Framing;
+use reasonscope_core::input::crop::Crop;
 
 use super::familiarity::Patches;
 use super::grid::MASK;
@@ -13,7 +13,8 @@ const ASPECTS: std::ops::Range<f32> = 0.7..2.3;
 const LEAST_RIM: f32 = 0.8;
 
 /// From the top left, in reading order.
-pub fn panels(patches: &Patches, framing: Framing) -> Vec<Bounds> {
+pub fn panels(whole: &Crop) -> Vec<Bounds> {
+    let (patches, framing) = (Patches::of(&whole.levels), whole.framing);
     let floors = MASK.connected((0..MASK.cells()).map(|cell| patches.is_floor(cell)).collect());
     let panel = |cells: &Vec<usize>| {
         let bounds @ Bounds([x, y, columns, rows]) = Bounds::around_cells(cells, MASK);
@@ -39,6 +40,7 @@ pub fn panels(patches: &Patches, framing: Framing) -> Vec<Bounds> {
 mod tests {
     use image::imageops::overlay;
     use image::{Rgb, RgbImage};
+    use reasonscope_core::input::framing::Framing;
     use reasonscope_core::input::picture::Picture;
     use reasonscope_core::random::Random;
     use reasonscope_data::clevr::render::sketch;
@@ -48,7 +50,7 @@ mod tests {
 
     fn found_in(image: RgbImage) -> Vec<Bounds> {
         let framing = Framing::whole(image.dimensions().into());
-        panels(&Patches::of(&framing.cut_out(&Picture(image))), framing)
+        panels(&Crop::new(framing, framing.cut_out(&Picture(image))))
     }
 
     #[test]

@@ -1,6 +1,5 @@
 //! Reasons to doubt any answer about an image.
 
-use reasonscope_core::feature_map::FeatureMap;
 use reasonscope_core::input::crop::Crop;
 use reasonscope_core::input::framing::Framing;
 use reasonscope_core::trace::Warning;
@@ -66,10 +65,15 @@ pub fn about_crop(crop: &Crop) -> Vec<Warning> {
     )
 }
 
-/// Several scenes in one picture, or things in it that the model cannot name.
-pub fn about_foreign(features: &FeatureMap) -> Option<Warning> {
-    let several = "This looks like a figure or a screenshot with more than a scene in it. Crop it to one scene.";
-    let foreign = "Something here is not a cube, a sphere or a cylinder. The model outlines it, and cannot answer about it.";
-    let several = (!features.panels.is_empty()).then(|| Warning::new("panels", several));
-    several.or((!features.foreign.is_empty()).then(|| Warning::new("foreign-thing", foreign)))
+pub fn about_foreign() -> Warning {
+    let message = "Something here does not look like a cube, a sphere or a cylinder. The model outlines it, and cannot answer about it.";
+    Warning::new("foreign-thing", message)
+}
+
+pub fn about_panels(count: usize) -> Warning {
+    let message = match count {
+        1 => "The model read only the part of this image that looks like a scene.".to_owned(),
+        _ => format!("This image seems to hold {count} scenes, and the model read only the first."),
+    };
+    Warning::new("panels", message)
 }
