@@ -18,7 +18,7 @@ readonly PROGRAM_MODELS="iep lg-bisatt lg-cosatt"
 readonly CLEVR_MODELS="snmn snmn-caps mac mac-caps $PROGRAM_MODELS"
 readonly PAPER_MODELS="paper-snmn paper-snmn-caps paper-mac paper-mac-caps"
 readonly GUIDED_MODELS="paper-lg-bisatt paper-lg-cosatt"
-readonly ALL_SETS=(questions closure humans everyday unseen expressions encoder validation published guidance)
+readonly ALL_SETS=(questions closure humans everyday unseen expressions encoder wild validation published guidance)
 
 fail() {
   echo "error: $*" >&2
@@ -72,6 +72,12 @@ measure_on_check_set() {
     expressions) measure "$1" "$PROGRAM_MODELS" "${originals[@]}" --expressions "$clevr/refexps.json" ;;
     # The coached models share the encoder, so any one will do.
     encoder) measure "$1" snmn-caps "${originals[@]}" ;;
+    wild)
+      local wild=$REASONSCOPE_CHECK_SET/wild
+      grep -Ev '"kind": "(video-frame|other-world)"' "$wild/questions.jsonl" >"$scratch/solids.jsonl"
+      measure wild "$CLEVR_MODELS" --images "$wild/images" --questions "$wild/questions.jsonl"
+      measure wild-solids "$CLEVR_MODELS" --images "$wild/images" --questions "$scratch/solids.jsonl"
+      ;;
     humans)
       measure "$1" "$CLEVR_MODELS" --scenes "$clevr/wording/train_scenes.json" \
         --questions "$clevr/wording/humans_check.json"

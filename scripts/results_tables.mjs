@@ -143,6 +143,7 @@ const TABLES = {
       ["CLEVR validation questions, our renders ({n})", "validation", "accuracy"],
       ["CLEVR-Humans, our renders ({n})", "humans", "accuracy"],
       ["Everyday questions, original images ({n})", "everyday", "accuracy"],
+      ["… with a name, place or list in any wording that the checker accepts", "everyday", "right in any wording"],
       ["CLOSURE, original images ({n})", "closure", "accuracy", published(PROGRAMS, ...CLOSURE_IN_PAPER)],
     ]),
   kinds: () =>
@@ -186,12 +187,18 @@ const TABLES = {
         ["… with 5% cut off each side", "every count right, 5% off each side"],
       ].map(([label, measure]) => [label, percent("snmn-caps", "encoder", measure)]),
     ),
+  wild: () =>
+    byModel("Answers", CLEVR, [
+      ["Pictures of solids: right ({n})", "wild-solids", "accuracy"],
+      ["… without a warning", "wild-solids", "without a warning"],
+      ["All pictures: wrong and without a warning ({n})", "wild", "wrong without a warning"],
+    ]),
   truth: () =>
     markdown(
-      ["Questions", "A verdict is shown", "It agrees with the file's answer"],
+      ["Questions", "A verdict is shown", "It agrees with the file's answer", "… where that is one word"],
       [["CLEVR", "questions"], ["CLOSURE", "closure"], ["Everyday", "everyday"], ["New wording", "unseen"], ["CLEVR-Humans", "humans"]].map(([label, set]) => [
         `${label} (${cases("lg-cosatt", set, "accuracy")})`,
-        ...["ground truth shown", "ground truth right when shown"].map((measure) => percent("lg-cosatt", set, measure)),
+        ...["ground truth shown", "ground truth right when shown", "ground truth right when shown, one-word answers"].map((measure) => percent("lg-cosatt", set, measure)),
       ]),
     ),
   warnings: () =>
@@ -201,6 +208,7 @@ const TABLES = {
       ["Everyday: without a warning", "everyday", "without a warning"],
       ["… accuracy of those", "everyday", "right when without a warning"],
       ["… wrong and without a warning, of all", "everyday", "wrong without a warning"],
+      ["… the same, where any wording that the checker accepts is right", "everyday", "wrong in any wording, without a warning"],
       ["New wording: without a warning", "unseen", "without a warning"],
       ["… wrong and without a warning, of all", "unseen", "wrong without a warning"],
     ]),

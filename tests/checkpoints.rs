@@ -55,7 +55,7 @@ fn a_checkpoint_says_what_it_is_and_what_supervised_it() {
     let own = checkpoint(&folder, "mac-caps");
     assert_eq!(own.architecture(), "mac-caps");
     assert!(own.configuration().contains(r#""types":4"#), "{}", own.configuration());
-    assert_eq!(own.encoder().unwrap(), "encoder (seed 1, 4200 steps)");
+    assert_eq!(own.encoder().unwrap(), "encoder (seed 1, 10000 steps)");
     assert_eq!(own.supervision(), ["answers"]);
     let stored = common::provenance(&folder.read("run/mac-caps.safetensors"));
     assert_eq!(stored["supervision"], serde_json::json!(["answers"]));
@@ -77,7 +77,7 @@ fn a_model_reads_only_the_encoder_that_it_was_trained_on() {
     for named in [
         "run/snmn.safetensors",
         "encoder (seed 9, 1 steps)",
-        "the built-in encoder (seed 1, 4200 steps)",
+        "the built-in encoder (seed 1, 10000 steps)",
     ] {
         assert!(refusal.contains(named), "{refusal}");
     }

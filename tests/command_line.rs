@@ -220,9 +220,9 @@ fn render_writes_only_into_its_folder() {
 #[test]
 fn bench_accounts_for_every_dispatch() {
     let folder = Folder::new();
-    // The encoder has 17.
+    // The encoder has 18.
     for (model, dispatches) in
-        [("snmn", 17 + 2 + 5), ("mac-caps", 17 + 3 + 13), ("lg-cosatt", 17 + 3 + 6)]
+        [("snmn", 18 + 2 + 5), ("mac-caps", 18 + 3 + 13), ("lg-cosatt", 18 + 3 + 6)]
     {
         let printed = folder.succeed(&["bench", "--model", model, "--repeats", "1"]);
         let rows = printed.lines().skip_while(|line| !line.starts_with("stage")).skip(1);

@@ -91,10 +91,7 @@ fn a_task_can_be_forced_and_a_bad_reference_is_flagged() {
     assert_eq!(traces[0]["answer"], "2 objects");
     assert_eq!(kinds(&traces[1]), ["low-confidence", "not-one-object"]);
     assert_eq!(kinds(&traces[2]), ["low-confidence", "not-one-object", "no-match"]);
-    assert_eq!(
-        kinds(&replies("snmn", "cpu", &[about_scene("the cubes")])[0]),
-        ["unfamiliar-question", "not-a-question"]
-    );
+    assert_eq!(kinds(&replies("snmn", "cpu", &[about_scene("the cubes")])[0]), ["not-a-question"]);
 }
 
 #[test]

@@ -98,9 +98,9 @@ impl Sets {
             |e: Expression| ExpressionRecord::new(image, e.wording.text(), &e.program, e.referents);
 
         let (mut sets, boxes) = (Self::default(), LazyCell::new(|| render::boxes(scene)));
-        let mut questions = Vec::from_iter(
-            (0..amounts.questions).map(|_| Question::draw(scene, &Family::MIX, random)),
-        );
+        let of_families = std::iter::repeat_with(|| Question::draw(scene, &Family::MIX, random));
+        let current = of_families.filter(|it| !everyday::is_superseded(&it.program, &it.wording));
+        let mut questions = Vec::from_iter(current.take(amounts.questions));
         let drawn = (0..TRIES * amounts.everyday).filter_map(|_| everyday::draw(scene, random));
         questions.extend(drawn.take(amounts.everyday));
         for question in questions {

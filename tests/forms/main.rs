@@ -128,15 +128,13 @@ fn sentences_are_corrected_or_flagged() {
     for (text, answer, kinds) in [
         ("hi, please tell me: what’s teh colour of teh right-most box??", Some("yellow"), &[][..]),
         ("What color is the cylnder?", Some("red"), &["corrected-word"]),
-        ("How many black things are there?", None, &["unknown-word"]),
+        ("How many black things are there?", Some("0"), &[]),
+        ("How many edible things are there?", None, &["unknown-word"]),
         ("What color is the cube?", None, &["not-one-object"]),
         ("Who is this?", None, &["unfamiliar-question", "unknown-word"]),
-        ("What is this?", None, &["unfamiliar-question"]),
-        (
-            "Where is the cylinder?",
-            None,
-            &["unfamiliar-question", "unknown-word", "not-a-question"],
-        ),
+        ("What is this?", Some("three spheres, two cubes and a cylinder"), &[]),
+        ("Where is the cylinder?", Some("at the back"), &[]),
+        ("What color is the second cube from the left?", None, &["unfamiliar-question"]),
         ("How many cubes are there? What color is the cylinder?", None, &["several-questions"]),
     ] {
         let trace = model.ask(&sight, text);

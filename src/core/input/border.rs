@@ -41,11 +41,15 @@ fn inside_border(image: &RgbImage, area: &Area) -> Option<Area> {
         is_plain
             .then(|| inside(image, area, color, tolerance))
             .flatten()
-            .filter(|inner| sides_cut(area, inner) > usize::from(tolerance == 0))
+            .filter(|inner| sides_cut(area, inner) > usize::from(is_floor_gray(color)))
     })
 }
 
-/// A faint border needs two. On one side alone, it is the far floor in a picture with few colours.
+/// A border of this colour on one side alone is the far floor, which is very evenly lit.
+fn is_floor_gray(color: Rgb<u8>) -> bool {
+    (60..160).contains(&color[1]) && distance(color, Rgb([color[1]; 3])) < 8
+}
+
 fn sides_cut(area: &Area, inner: &Area) -> usize {
     let ends = |area: &Area| [area[0].start, area[0].end, area[1].start, area[1].end];
     ends(area).into_iter().zip(ends(inner)).filter(|(outer, inner)| outer != inner).count()

@@ -74,6 +74,7 @@ pub struct Forward {
     /// `[M, N, 1]` logits.
     pub selections: Tensor<3>,
     /// `[P, 1, VALUES]`, of each root's selection.
+    #[cfg_attr(not(feature = "train"), expect(dead_code))]
     pub tally: Option<Tensor<3>>,
     /// `[P, answers]`
     pub answer_logits: Tensor<2>,

@@ -4,7 +4,7 @@
 //! comparison, the first side has the first half of the steps, the second side the second half, and
 //! the last step joins them.
 
-use reasonscope_data::clevr::program::Program;
+use reasonscope_data::clevr::program::{Function, Program};
 
 use crate::stepwise::module_kind::{FilterMode, Kind};
 use crate::stepwise::training::layout::{LayoutStep, layout};
@@ -12,7 +12,7 @@ use crate::stepwise::training::layout::{LayoutStep, layout};
 /// Exactly `steps` steps, with None where MAC should idle.
 pub fn mac_layout(program: &Program, steps: usize) -> Vec<Option<LayoutStep<'_>>> {
     let mut phrases: Vec<LayoutStep> = Vec::new();
-    for mut step in layout(program) {
+    for mut step in layout(program).into_iter().flat_map(with_exception_apart) {
         match (step.module, phrases.last_mut()) {
             (Kind::Answer, _) => {}
             // One read can apply a relation and a description together.
@@ -41,6 +41,16 @@ pub fn mac_layout(program: &Program, steps: usize) -> Vec<Option<LayoutStep<'_>>
     let (joining, second) = (phrases.split_off(join), phrases.split_off(second_side.min(join)));
     let parts = [(phrases, steps / 2), (second, (steps - 1) / 2), (joining, 1)];
     parts.into_iter().flat_map(|(phrases, steps)| fit(phrases, steps)).collect()
+}
+
+/// One read is bad at "all but the red cube". So MAC finds that cube as a second side, and then leaves it out.
+fn with_exception_apart(step: LayoutStep<'_>) -> Vec<LayoutStep<'_>> {
+    let Some(node) = step.result.filter(|node| node.function == Function::Except) else {
+        return vec![step];
+    };
+    let mut steps = layout(&node.inputs[1]);
+    steps.push(LayoutStep { module: Kind::And, covers: vec![node], ..step });
+    steps
 }
 
 /// Of too many phrases, an "or" shares a step with the one before it, and then the first two share

@@ -49,6 +49,7 @@ pub struct Reasoning {
     /// `[I, Q, N]`: the map under the final top, which is the other side of a comparison.
     pub other_side: Tensor<3>,
     /// `[I, Q, VALUES]`, of the final top.
+    #[cfg_attr(not(feature = "train"), expect(dead_code))]
     pub tally: Option<Tensor<3>>,
     /// `[I, Q, answers]`
     pub answer_logits: Tensor<3>,

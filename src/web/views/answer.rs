@@ -17,6 +17,8 @@ use crate::state::models::referring_model;
 use crate::views::widgets::percent;
 
 const ANSWERS_LISTED: usize = 3;
+/// In letters. A name or a list that is longer gets smaller type.
+const LONGEST_HEADLINE: usize = 16;
 
 #[component]
 pub fn AnswerCard(page: Page) -> impl IntoView {
@@ -135,6 +137,7 @@ fn warning_note(page: Page, warning: Warning) -> impl IntoView {
 /// `place` is 0 for the chosen model and 1 for the one beside it.
 fn prediction(page: Page, place: usize) -> impl IntoView {
     let reply = move || page.outcome.get()?.replies.get(place).cloned();
+    let is_long = move || reply().is_some_and(|reply| reply.trace.answer.len() > LONGEST_HEADLINE);
     let answered_question = move || page.current_outcome().map(|it| it.config.question.clone());
     let heading = move || match (reply(), page.is_busy()) {
         (None, true) => "Loading the network…".to_owned(),
@@ -165,7 +168,7 @@ fn prediction(page: Page, place: usize) -> impl IntoView {
     view! {
         <div class:guess=move || reply().is_some_and(|reply| reply.is_a_guess())>
             <h2>{heading}</h2>
-            <p class="verdict" data-testid=["answer", "other-answer"][place] data-question=answered_question>
+            <p class="verdict" class:long=is_long data-testid=["answer", "other-answer"][place] data-question=answered_question>
                 {move || reply().map(|reply| reply.trace.answer.clone())}
             </p>
             {truth}
@@ -184,7 +187,7 @@ fn likeliest(reply: &Reply) -> impl IntoView + use<> {
     let row = |(answer, score): (String, f32)| {
         view! {
             <li>
-                <span>{answer}</span>
+                <span title=answer.clone()>{answer.clone()}</span>
                 <span class="bar" style=format!("--share: {score}")></span>
                 <span>{percent(score)}</span>
             </li>

@@ -2,7 +2,7 @@
 
 use reasonscope_core::math::sort_by_number;
 
-use super::{Slot, Symbol};
+use super::symbol::{Slot, Symbol};
 use crate::clevr::attributes::Attribute;
 use crate::clevr::program::{Function, Program};
 
@@ -144,7 +144,7 @@ mod tests {
     use reasonscope_core::random::Random;
 
     use super::*;
-    use crate::clevr::symbols::SYMBOLS;
+    use crate::clevr::symbols::symbol::SYMBOLS;
 
     #[derive(Clone, Copy, Debug, PartialEq)]
     enum Type {
