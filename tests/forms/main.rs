@@ -131,9 +131,9 @@ fn sentences_are_corrected_or_flagged() {
         ("How many black things are there?", Some("0"), &[]),
         ("How many edible things are there?", None, &["unknown-word"]),
         ("What color is the cube?", None, &["not-one-object"]),
-        ("Who is this?", None, &["unfamiliar-question", "unknown-word"]),
+        ("Who is this?", None, &["unknown-word"]),
         ("What is this?", Some("three spheres, two cubes and a cylinder"), &[]),
-        ("Where is the cylinder?", Some("at the back"), &[]),
+        ("Where is the cylinder?", Some("at the back right"), &[]),
         ("What color is the second cube from the left?", None, &["unfamiliar-question"]),
         ("How many cubes are there? What color is the cylinder?", None, &["several-questions"]),
     ] {

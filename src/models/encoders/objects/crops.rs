@@ -22,7 +22,13 @@ const NO_SCENE: [&str; 2] = ["unfamiliar-image", "no-objects"];
 /// The whole scene comes first. A figure's first panel follows, or else the scene's other framings
 /// and a closer look.
 pub fn crops(picture: &Picture) -> Vec<Crop> {
-    let mut crops = framed(picture, Framing::candidates(picture));
+    let (mut crops, uncut) =
+        (framed(picture, Framing::candidates(picture)), Framing::whole(picture.size()));
+    // Cutting off a border keeps only the largest block, and so can lose a figure's other scenes.
+    let sheet = (crops[0].framing != uncut).then(|| cut(picture, uncut));
+    if let Some(sheet) = sheet.filter(|sheet| panels(sheet).len() > 1) {
+        crops = vec![sheet];
+    }
     match panels(&crops[0]).first() {
         Some(&panel) => drop(crops.splice(1.., framed(picture, Framing::of_part(picture, panel)))),
         None => crops.push(cut(picture, crops[0].framing.zoomed(ZOOM))),
