@@ -85,7 +85,12 @@ describe("a random walk", () => {
       },
       experiment: async () => (await tool("Experiment"), click(page.locator(".struck").nth(below(12)))),
       cover: async () => (await tool("Experiment"), tool("Add a cover")),
-      back: () => page.evaluate(() => navigation.canGoBack && navigation.back().finished.then(() => {}, () => {})),
+      back: async () => {
+        const goBack = () => navigation.canGoBack && navigation.back().finished.then(() => {}, () => {});
+        // An entry from before a reload may load the page anew, which ends the script that asked for it.
+        await page.evaluate(goBack).catch((error) => assert.match(error.message, /context was destroyed/));
+        await page.locator("main").waitFor();
+      },
       cancel: () => tool("Back to the last answer"),
       // Weights are fetched once a visit.
       reload: () => below(3) === 0 && page.reload().then(() => page.locator("main").waitFor()),
