@@ -3,6 +3,8 @@
 import { Graph, INT32, operators } from "./graph.js";
 
 const [CELLS, TYPES, CAPSULE, STEPS, HIDDEN, READ, MEMORY] = [150, 8, 17, 5, 64, 64, 128];
+/** How many values each attribute has: size, colour, material, shape. */
+const VALUES = [2, 8, 2, 3];
 
 /** @type {(count: number, entry: (index: number) => any) => any[]} */
 export const list = (count, entry) => Array.from({ length: count }, (_, index) => entry(index));
@@ -53,7 +55,7 @@ export function mac(file) {
   const perStep = [controls, Mul(masks, TYPES), gates].map((all) => graph.split(all, 0, Array(STEPS).fill(1)));
   const filled = (value) => graph.floats(Array(CELLS).fill(value), [CELLS, 1]);
   let [memory, map, history] = [graph.reshape(graph.weight("first_memory_bias"), [1, MEMORY]), filled(-12), list(STEPS - 1, () => filled(0))];
-  const [maps, counts] = [[], []];
+  const [maps, counts, means] = [[], [], []];
   for (let step = 0; step < STEPS; step++) {
     const [control, mask, ownGates] = perStep.map((all) => all[step]);
     const [acts, wantsBest] = graph.split(ownGates, 1, [1, 1]);
@@ -73,12 +75,28 @@ export function mac(file) {
     history = [Mul(sure, 4), ...history.slice(0, -1)];
     maps.push(map);
     counts.push(count);
+    means.push(pooled);
   }
 
   const asked = graph.linear("output.question", summary);
   const [product, count] = [Mul(memory, asked), counts.at(-1)];
-  const exceeds = Sub(Mul(Sigmoid(Mul(Sub(count, graph.floats(list(10, (whole) => whole + 0.5), [1, 10])), 4)), 4), 2);
-  const inputs = join([memory, asked, product, Mul(memory, product), exceeds, Log(Add(count, 0.1)), ...counts]);
+  const exceeds = (number, thresholds) => Sub(Mul(Sigmoid(Mul(Sub(number, graph.floats(thresholds, [1, thresholds.length])), 4)), 4), 2);
+  const countCode = (number) => [exceeds(number, list(10, (whole) => whole + 0.5)), Log(Add(number, 0.1))];
+
+  // src/models/nn/tally.rs
+  const tally = Mul(graph.linear("tally.values", graph.reshape(means.at(-1), [1, -1])), count);
+  const attributes = VALUES.flatMap((size, attribute) => list(size, () => attribute));
+  const areRivals = graph.floats(attributes.flatMap((a) => attributes.map((b) => Number(a === b))), [attributes.length, attributes.length]);
+  const kinds = MatMul(Sigmoid(Mul(Sub(tally, 0.5), 8)), areRivals);
+  const [first, second] = [counts[1], counts[3]];
+  const tallyCode = [
+    Mul(tally, 0.5),
+    ...[0.5, 1.5, 2.5].map((threshold) => exceeds(tally, [threshold])),
+    exceeds(kinds, VALUES.flatMap((size) => list(size, (rank) => rank + 0.5))),
+    ...[count, graph.op("Abs", [Sub(first, second)]), Add(first, second)].flatMap(countCode),
+    ...[first, second].map((side) => exceeds(side, [0.5])),
+  ];
+  const inputs = join([memory, asked, product, Mul(memory, product), ...countCode(count), ...counts, ...tallyCode]);
   const logits = graph.linear("output.scores", Elu(graph.linear("output.classifier", inputs)));
   return graph.save({ gates, wordAttention, masks, maps: graph.op("Concat", maps, { axis: 0 }), logits });
 }
