@@ -11,6 +11,8 @@ use crate::boxes::bounds::Bounds;
 use crate::extent::Extent;
 
 const ASPECT: f32 = INPUT_WIDTH as f32 / INPUT_HEIGHT as f32;
+/// Of the images that CLEVR's generator makes by default.
+const GENERATOR_ASPECT: f32 = 4.0 / 3.0;
 /// Training stretches its images by about this share.
 const HARMLESS_STRETCH: f32 = 0.04;
 
@@ -35,7 +37,7 @@ impl Framing {
     }
 
     /// A scene that is not 3:2 may have been stretched, cropped or given more floor. So there are
-    /// three ways to read it: stretched back, padded, and cropped.
+    /// three ways to read it: stretched back, padded, and cropped. A square may also have been 4:3.
     pub fn candidates(picture: &Picture) -> Vec<Self> {
         Self::of_scene(picture, scene_in(&picture.0))
     }
@@ -68,9 +70,13 @@ impl Framing {
             let window = [corner.x, corner.y, extent.x, extent.y].map(|pixels| pixels as i32);
             Self { size: picture.size(), scene, window }
         };
-        let extents = [[width, height], [width, width / ASPECT], [height * ASPECT, height]];
-        let is_three_to_two = (width / height / ASPECT - 1.0).abs() < HARMLESS_STRETCH;
-        extents.into_iter().take(if is_three_to_two { 1 } else { 3 }).map(centered).collect()
+        let has_aspect = |aspect: f32| (width / height / aspect - 1.0).abs() < HARMLESS_STRETCH;
+        let mut extents = vec![[width, height]];
+        if !has_aspect(ASPECT) {
+            extents.extend([[width, width / ASPECT], [height * ASPECT, height]]);
+        }
+        extents.extend(has_aspect(1.0).then_some([width, height * GENERATOR_ASPECT / ASPECT]));
+        extents.into_iter().map(centered).collect()
     }
 
     /// The same part of the same image at another size.

@@ -104,6 +104,12 @@ const EVERYDAY_SYNONYMS: &[&str] = &[
     "this those", "picture view group img photograph render shot",
     "shown represented depicted displayed found exist exists occur occurs used shows showing",
     "can could", "you u i we us ya", "see spot notice", "located placed situated standing lying sits sit lies lie stands stand",
+    "is was seems seem", "are were am", "front infront", "right east", "left west", "size height volume",
+    "number numbers amounts", "material surfaces", "roll rolled", "closest closet", "rubber nonmetallic",
+    "if whether", "describe call", "look looks looking", "have hold holds", "largest greatest highest maximum",
+    "least lowest minimum minority", "plus addition", "counting counted included", "compared versus vs comparison",
+    "remove gone skipping forgetting", "take setting putting", "besides beyond outside", "outnumber beat lead wins",
+    "among across", "with along", "located stuck", "shown use", "get result", "from starting",
     "hidden blocked covered obstructed concealed", "partially slightly somewhat almost", "fully entirely totally",
 ];
 
@@ -164,7 +170,7 @@ pub fn is_small_word(word: &str) -> bool {
 pub fn is_filler(word: &str) -> bool {
     "please pls plz kindly thanks thank hi hello hey yo ok okay um hmm lol so now tell me let know \
      say think wonder wondering curious quick question check give want like actually really \
-     currently anywhere somewhere hand dark"
+     currently anywhere somewhere hand dark yes true false correct confirm rather even bit lot need roughly"
         .split(' ')
         .any(|filler| filler == word)
 }

@@ -30,6 +30,9 @@ pub trait TrainingData: Sync {
     /// The questions that came with the scenes, each with the index of its scene.
     fn questions(&self) -> Result<Vec<(usize, QuestionRecord)>>;
 
+    /// Others about the same scenes, to mix with made-up ones. There may be none.
+    fn extra_questions(&self) -> Result<Vec<(usize, QuestionRecord)>>;
+
     /// `[scenes, length]`, from `encode` or from an earlier run with the same scenes, encoder and seed.
     fn scene_features(&self, encoder: &Weights, length: usize, encode: Encode) -> Result<Vec<f32>>;
 

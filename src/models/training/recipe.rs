@@ -30,6 +30,7 @@ pub enum Flag {
     /// All of [`StepwiseOptions`].
     Stepwise,
     Encoder,
+    ExtraQuestions,
     ResNet,
     PaperSize,
     LogitBound,

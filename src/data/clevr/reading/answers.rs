@@ -209,6 +209,9 @@ impl Context<'_> {
         if objects.count() == 0 {
             return Err(Failure::Misfit("no object fits".into()));
         }
+        if objects.count() > 1 && filter.mentions(Op::Between) {
+            return Err(Failure::Unclear("several objects are more or less between them"));
+        }
         let text = self.report(Report::Name, objects);
         let is_news = |value: Value| {
             matches!(value.attribute(), Attribute::Color | Attribute::Shape)

@@ -78,7 +78,7 @@ pub async fn choose<'a>(
     let closer =
         most_natural(crops.iter().filter(is_closer).filter(holds_all).collect(), &encode).await?;
     Ok(closer
-        .filter(|it| it.foreign.is_empty() && it.regions.len() > usual.regions.len())
+        .filter(|it| it.regions.len() > usual.regions.len())
         .unwrap_or(usual))
 }
 

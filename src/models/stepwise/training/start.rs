@@ -19,7 +19,7 @@ pub const NO_SUCH_PRESET: &str = "the paper has MAC with 4, 6 or 12 steps, and S
 const EVERYDAY_CLASSIFIER: usize = 192;
 
 pub const fn recipe(start: Start) -> Recipe {
-    Recipe { steps: 8_000, rate: USUAL_RATE, flags: &[Flag::Stepwise, Flag::Encoder], start }
+    Recipe { steps: 8_000, rate: USUAL_RATE, flags: &[Flag::Stepwise, Flag::Encoder, Flag::ExtraQuestions], start }
 }
 
 /// The sizes of the weights in `weights/`, but for their syllabus. A baseline has as many channels as its capsule twin.
@@ -101,6 +101,10 @@ pub fn sampler(
     if let Some(questions) = given {
         provenance.recipe["given_questions"] = json!(questions.len());
         sampler.keep_to(questions)?;
+    }
+    let extra = request.data.extra_questions()?;
+    if !extra.is_empty() {
+        provenance.recipe["extra_questions"] = json!(sampler.mix_in(&extra)?);
     }
     Ok(sampler)
 }
