@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# Adds to a built page what trunk cannot: the ResNet, and then the service worker. trunk runs this.
+# Adds to a built page what trunk cannot: the laboratory, the ResNet, and then the service worker. trunk runs this.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+scripts/build_lab.sh "$TRUNK_STAGING_DIR"
 cargo run --locked --quiet --package reasonscope-downloads --example copy-to-site -- \
   "$REASONSCOPE_CACHE" "$TRUNK_STAGING_DIR/weights" ||
   echo "warning: the ResNet could not be fetched, so this page will lack the models as published." \

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 /// A crate may depend only on those in later rows.
 const LAYERS: [&[&str]; 6] = [
-    &["cli", "web"],
+    &["cli", "web", "lab"],
     &["train"],
     &["engine"],
     &["models"],

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 use pollster::block_on;
 use reasonscope_core::boxes::threshold::Thresholding;
+use reasonscope_core::feature_map::FeatureMap;
 use reasonscope_core::figure;
 use reasonscope_core::figure::Strip;
 use reasonscope_core::input::sentence::Task;
@@ -15,6 +16,7 @@ use reasonscope_core::trace::{Step, Trace};
 use reasonscope_data::files;
 use reasonscope_engine::experiment::cover;
 use reasonscope_engine::{EncodedImage, Engine};
+use reasonscope_models::recording::Recording;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -42,6 +44,9 @@ pub struct Options {
     /// Also draw the steps, as the page exports them, in a .png or .svg file
     #[arg(long, value_name = "FILE", conflicts_with = "batch")]
     figure: Option<PathBuf>,
+    /// Also write the tensors that pass between the network's parts, as safetensors. It then runs on the CPU
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["batch", "backend"])]
+    tensors: Option<PathBuf>,
     #[command(flatten)]
     replacing: Replacing,
     /// Whether the text is a question or a referring expression [default: told from the text]
@@ -94,7 +99,10 @@ pub fn run(options: &Options) -> Result<()> {
         !(is_tuned && options.boxes == Some(Boxes::Snapped)),
         "--alpha and --threshold are for thresholded boxes"
     );
-    let engine = options.model.engine()?;
+    let engine = match options.tensors {
+        Some(_) => options.model.engine_on_cpu()?,
+        None => options.model.engine()?,
+    };
     let has_no_objects = engine.capabilities().as_published;
     ensure!(
         !(has_no_objects && options.boxes == Some(Boxes::Snapped)),
@@ -111,7 +119,11 @@ pub fn run(options: &Options) -> Result<()> {
             .batch(options.batch.as_deref().context("give an image and a question, or --batch")?);
     };
     let (experiment, figure) = (options.experiment.clone(), options.figure.clone());
-    let trace = asker.ask(Request { image, question, task, experiment, figure })?;
+    let request = Request { image, question, task, experiment, figure };
+    let trace = match &options.tensors {
+        Some(path) => asker.ask_and_record(request, path)?,
+        None => asker.ask(request)?,
+    };
     if options.json {
         return Ok(writeln!(stdout(), "{}", serde_json::to_string(&trace)?)?);
     }
@@ -146,6 +158,7 @@ impl Asker {
         };
         let mut notes = Vec::new();
         if !experiment.is_empty() {
+            Recording::supersede();
             notes.push(experiment.summary(&trace.words));
             trace =
                 block_on(experiments::run(&experiment, &self.engine, (&image, encoded), &trace))?;
@@ -168,6 +181,19 @@ impl Asker {
             };
             crate::figure::save(&path, &figure::svg(&question, &[strip]), self.replacing)?;
         }
+        Ok(trace)
+    }
+
+    fn ask_and_record(&mut self, request: Request, path: &Path) -> Result<Trace> {
+        self.replacing.check(path, Recording::is_one)?;
+        let features =
+            block_on(self.engine.encoder().encode(&files::read_picture(&request.image)?))?;
+        let (trace, mut recording) = Recording::of(|| self.ask(request));
+        let (trace, FeatureMap { extent, channels, values, crop, .. }) = (trace?, features);
+        let pixels = crop.levels.iter().copied().map(f32::from).collect();
+        recording.add("pixels", &[crop.extent().rows, crop.extent().columns, 3], pixels);
+        recording.add("features", &[extent.rows, extent.columns, channels], values);
+        files::write_atomically(path, &recording.to_bytes()?)?;
         Ok(trace)
     }
 

@@ -11,7 +11,7 @@ use reasonscope_data::clevr::camera::{HEIGHT, WIDTH};
 use reasonscope_data::clevr::executor::execute;
 use reasonscope_data::clevr::folder::DataFolder;
 use reasonscope_data::clevr::formats::{
-    AnswerBoxes, ExpressionFile, ExpressionRecord, QuestionFile, QuestionRecord, program_records,
+    AnswerBoxes, ExpressionFile, ExpressionRecord, QuestionFile, QuestionRecord,
 };
 use reasonscope_data::clevr::grammar::{
     ClosureTest, Expression, Family, Question, everyday, is_held_out,
@@ -85,14 +85,8 @@ impl Sets {
         random: &mut Random,
     ) -> Self {
         let asked = |question: &Question, template: Option<&str>| QuestionRecord {
-            id: None,
-            question_index: None,
-            image_index: image.0,
-            image_filename: image.1.to_owned(),
-            question: question.wording.text(),
-            answer: execute(&question.program, scene).map(|it| it.text(scene)).unwrap_or_default(),
-            program: program_records(&question.program),
             template_filename: template.map(|name| format!("{name}.json")),
+            ..question.record(scene, image)
         };
         let said =
             |e: Expression| ExpressionRecord::new(image, e.wording.text(), &e.program, e.referents);

@@ -49,6 +49,10 @@ impl ModelOptions {
         self.engine_from(&self.files()?)
     }
 
+    pub fn engine_on_cpu(&self) -> Result<Engine> {
+        block_on(built_in::engine(self.architecture()?, &self.files()?, Backend::Cpu))
+    }
+
     pub fn engine_from(&self, files: &WeightFiles) -> Result<Engine> {
         block_on(built_in::engine(self.architecture()?, files, self.backend()))
     }

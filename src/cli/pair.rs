@@ -38,7 +38,10 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     let engine = options.model.engine()?;
-    ensure!(engine.capabilities().runs_programs, "give a --model that writes programs, such as lg-cosatt");
+    ensure!(
+        engine.capabilities().runs_programs,
+        "give a --model that writes programs, such as lg-cosatt"
+    );
     let info = json!({ "made by": "reasonscope pair" });
     options.replacing.check(&options.out, |file| {
         serde_json::from_slice::<QuestionFile>(file).is_ok_and(|it| it.info == info)
@@ -48,7 +51,8 @@ pub fn run(options: &Options) -> Result<()> {
 
     let paired = |(index, record): (usize, &QuestionRecord)| {
         // A sentence that is too long has no program.
-        let parsed = block_on(engine.reasoner().parse(&record.question, Task::Answer)).ok().flatten();
+        let parsed =
+            block_on(engine.reasoner().parse(&record.question, Task::Answer)).ok().flatten();
         let random = &mut Random::new(0, index as u64);
         let pairs = pair(record, parsed.as_ref(), &dataset.scenes, random);
         Vec::from_iter(pairs.into_iter().map(|(scene, program)| QuestionRecord {

@@ -1,6 +1,7 @@
 //! The options of `train` that shape SNMN or MAC.
 
 use clap::{Args, ValueEnum};
+use reasonscope_data::clevr::grammar::Exercise;
 use reasonscope_models::training::recipe;
 
 #[derive(Args)]
@@ -14,6 +15,9 @@ pub struct StepwiseOptions {
     /// One of the paper's sizes, by its T: 4, 6 or 12 for MAC, 9 for SNMN
     #[arg(long)]
     preset: Option<Preset>,
+    /// Train the laboratory's small model, on one-word, several-words, relation or same-as questions
+    #[arg(long, value_name = "KIND,…", value_delimiter = ',', conflicts_with_all = ["preset", "given_questions", "extra_questions"])]
+    pub exercises: Vec<Exercise>,
     /// T [default: 9 for SNMN, 5 for MAC]
     #[arg(long, value_name = "T", conflicts_with = "preset")]
     reasoning_steps: Option<usize>,

@@ -14,7 +14,6 @@ use reasonscope_models::registry;
 use reasonscope_models::training::recipe::{Controls, Flag, Job, Request};
 use reasonscope_models::weights::Provenance;
 use reasonscope_train::trainer::{Run, StepReport, Trainer};
-use serde_json::json;
 
 use crate::curve::{Curve, rounded};
 use crate::held_out::HeldOut;
@@ -129,11 +128,8 @@ pub fn run(options: &Options) -> Result<()> {
     let data = DataFiles::new(&options.data, &options.out, options.seed, begun)?;
     let request = Request {
         syllabus,
-        name: file.name,
-        data: &data,
-        seed: options.seed,
-        device: run.device.clone(),
         stepwise: options.stepwise.chosen(),
+        exercises: &options.stepwise.exercises,
         resnet_50: options.resnet50,
         paper_size: options.paper_size,
         logit_bound: options.logit_bound,
@@ -142,16 +138,9 @@ pub fn run(options: &Options) -> Result<()> {
             no_guidance: options.no_guidance,
             no_argument_scaling: options.no_argument_scaling,
         },
+        ..Request::new(file.name, &data, options.seed, run.device.clone())
     };
-    let recipe = json!({ "steps": steps, "rate": rate });
-    let mut provenance = Provenance {
-        model: file.name.to_owned(),
-        recipe,
-        seed: options.seed,
-        ..Default::default()
-    };
-    let job = (file.recipe.start)(&request, &mut provenance)?;
-    provenance.supervision.splice(..0, file.supervision(&provenance.recipe));
+    let (job, provenance) = run.begin(file, &request)?;
 
     match job {
         Job::Done(weights) => weights_files::write(&path(".safetensors"), &weights),
@@ -251,7 +240,8 @@ impl Options {
                 "none of SNMN's and MAC's options",
             ),
             (Flag::Encoder, self.data.encoder.is_some(), "no --encoder"),
-            (Flag::ExtraQuestions, self.data.extra_questions.is_some(), "no --extra-questions"),
+            (Flag::Coached, self.data.extra_questions.is_some(), "no --extra-questions"),
+            (Flag::Coached, !self.stepwise.exercises.is_empty(), "no --exercises"),
             (Flag::ResNet, self.resnet50, "no --resnet50"),
             (Flag::PaperSize, self.paper_size, "no --paper-size"),
             (Flag::LogitBound, self.logit_bound.is_some(), "no --logit-bound"),

@@ -11,3 +11,12 @@ pub fn listed(items: impl IntoIterator<Item = impl ToString>, conjunction: &str)
         _ => items.concat(),
     }
 }
+
+/// An error and its causes, with a capital and a full stop.
+pub fn as_sentence(error: &anyhow::Error) -> String {
+    let mut message = format!("{error:#}.");
+    if let Some(first_letter) = message.get_mut(..1) {
+        first_letter.make_ascii_uppercase();
+    }
+    message
+}

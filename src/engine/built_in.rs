@@ -26,12 +26,7 @@ pub fn weights(name: &str) -> Result<Weights> {
 /// The built-in encoder or program generator to go with a model's weights. Weights that were made with
 /// the first release's still get those, and so still give the same answers.
 pub fn companion(name: &str, model: Option<&Provenance>) -> Result<Weights> {
-    let fits = |earlier: &Weights| {
-        model.is_some_and(|model| match model.encoder() {
-            Some(encoder) if encoder.model == name => encoder.is_same_run(&earlier.provenance),
-            encoder => encoder.is_some() && model.syllabus() == earlier.provenance.syllabus(),
-        })
-    };
+    let fits = |earlier: &Weights| model.is_some_and(|it| it.was_made_with(&earlier.provenance));
     weights(&format!("release-1/{name}")).ok().filter(fits).map_or_else(|| weights(name), Ok)
 }
 

@@ -15,6 +15,7 @@ use crate::reasoner::Reasoner;
 use crate::weights::{WeightFiles, Weights};
 
 /// One line of the registry. Its sizes and options are not here, but in each of its checkpoints.
+#[derive(Clone, Copy)]
 pub struct Architecture {
     /// Its name is the model's, in links and on the command line.
     pub weights: WeightsFile,
@@ -109,6 +110,7 @@ pub struct EncoderParts<'a> {
 }
 
 /// A file in `weights/`, which `reasonscope train NAME` makes.
+#[derive(Clone, Copy)]
 pub struct WeightsFile {
     pub name: &'static str,
     /// What its training is always told.
@@ -142,6 +144,12 @@ impl Architecture {
     /// All the weights that it is loaded from, its encoder's first.
     pub fn files(&'static self) -> impl Iterator<Item = &'static WeightsFile> {
         self.encoder.weights.into_iter().chain([&self.weights]).chain(self.needs.iter().copied())
+    }
+
+    /// The names of those, and of its encoder's download if the page's site has a copy.
+    pub fn site_files(&'static self) -> impl Iterator<Item = &'static str> {
+        let copy = self.encoder.download.filter(|download| download.is_on_site);
+        self.files().map(|file| file.name).chain(copy.map(|download| download.name))
     }
 }
 

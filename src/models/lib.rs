@@ -11,6 +11,7 @@ pub mod pending;
 #[cfg(feature = "probes")]
 pub mod probe;
 pub mod reasoner;
+pub mod recording;
 pub mod registry;
 pub mod stored_features;
 #[cfg(feature = "train")]

@@ -46,6 +46,13 @@ pub fn relative(of: &Architecture, as_published: bool) -> Option<&'static Archit
         .find(|model| plain(model) == plain(of) && model.capabilities.as_published == as_published)
 }
 
+/// The same model, with capsules or without, if the registry has it so.
+pub fn twin(of: &Architecture, has_capsules: bool) -> Option<&'static Architecture> {
+    let plain = |model: &Architecture| model.name().trim_end_matches("-caps");
+    models()
+        .find(|model| plain(model) == plain(of) && model.capabilities.has_capsules == has_capsules)
+}
+
 /// The encoders that the models read through, each once.
 pub fn encoders() -> Vec<&'static EncoderArchitecture> {
     let others = models().flat_map(|model| model.other_encoders).copied();
@@ -67,6 +74,11 @@ pub fn weights_file(name: &str) -> Result<&'static WeightsFile> {
         Some(file) => Ok(file),
         None => Ok(&model(name)?.weights),
     }
+}
+
+/// Where the page finds one of [`Architecture::site_files`].
+pub fn site_path(name: &str) -> String {
+    format!("weights/{name}.safetensors")
 }
 
 fn distinct<T>(all: impl Iterator<Item = T>, name: fn(&T) -> &'static str) -> Vec<T> {

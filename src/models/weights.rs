@@ -52,6 +52,14 @@ impl Provenance {
         serde_json::from_value(self.recipe.get("encoder")?.clone()).ok()
     }
 
+    /// Whether a model was made with this encoder, or with a program generator of this syllabus.
+    pub fn was_made_with(&self, companion: &Self) -> bool {
+        match self.encoder() {
+            Some(encoder) if encoder.model == companion.model => encoder.is_same_run(companion),
+            encoder => encoder.is_some() && self.syllabus() == companion.syllabus(),
+        }
+    }
+
     /// Whether the two record the same run, up to the same step.
     pub fn is_same_run(&self, other: &Self) -> bool {
         let run = |it: &Self| (it.seed, it.steps_done, it.questions_seen);
@@ -144,10 +152,12 @@ impl Weights {
     pub fn load_into<M: Module>(&self, module: M) -> Result<M> {
         let mut walk = Walk { path: Vec::new(), state: (self, None) };
         let module = module.map(&mut walk);
-        match walk.state.1 {
-            Some(name) => bail!("the weights do not fit the model: {name} is missing or misshapen"),
-            None => Ok(module),
-        }
+        let Some((name, wanted)) = walk.state.1 else { return Ok(module) };
+        let found =
+            self.tensors.get(&name).map_or("missing".to_owned(), |it| format!("{:?}", it.0));
+        bail!(
+            "the weights do not fit the model: {name} is missing or misshapen (it must be {wanted:?}, and is {found})"
+        )
     }
 
     /// As `larger`, with each of these tensors in the first rows and columns of its namesake. That
@@ -320,8 +330,8 @@ impl ModuleVisitor for Walk<&mut Weights> {
     }
 }
 
-/// The state is the source, and the name of a parameter that it lacks.
-impl ModuleMapper for Walk<(&Weights, Option<String>)> {
+/// The state is the source, and the name and shape of a parameter that it lacks.
+impl ModuleMapper for Walk<(&Weights, Option<(String, Vec<usize>)>)> {
     fn enter_module(&mut self, name: &str, _: &str) {
         self.path.push(name.to_owned());
     }
@@ -334,7 +344,7 @@ impl ModuleMapper for Walk<(&Weights, Option<String>)> {
         let name = self.path.join(".");
         let Some((_, values)) = self.state.0.tensors.get(&name).filter(|(s, _)| *s == param.dims())
         else {
-            self.state.1 = Some(name);
+            self.state.1 = Some((name, param.dims().into()));
             return param;
         };
         let loaded = Param::from_tensor(tensor(values.clone(), param.dims(), &param.device()));

@@ -10,7 +10,9 @@ use burn::prelude::Device;
 use burn::tensor::Bytes;
 use rayon::prelude::*;
 use reasonscope_core::random::Random;
+use reasonscope_models::architecture::WeightsFile;
 use reasonscope_models::training::learner::Learner;
+use reasonscope_models::training::recipe::{Job, Request};
 use reasonscope_models::weights::{Provenance, Weights};
 use serde_json::{Value, json};
 
@@ -27,6 +29,25 @@ pub struct Run {
     /// An earlier stage to start from, in place of random weights.
     pub from: Option<Weights>,
     pub device: Device,
+}
+
+impl Run {
+    /// The work that a file's recipe makes of a request, and the record that its weights start with.
+    pub fn begin<'a>(
+        &self,
+        file: &WeightsFile,
+        request: &Request<'a>,
+    ) -> Result<(Job<'a>, Provenance)> {
+        let mut provenance = Provenance {
+            model: file.name.to_owned(),
+            recipe: json!({ "steps": self.steps, "rate": self.rate }),
+            seed: request.seed,
+            ..Default::default()
+        };
+        let job = (file.recipe.start)(request, &mut provenance)?;
+        provenance.supervision.splice(..0, file.supervision(&provenance.recipe));
+        Ok((job, provenance))
+    }
 }
 
 /// A step's examples depend only on the seed and the step's number, so a resumed run ends with the

@@ -9,9 +9,9 @@ import { ROOT, alert, answerTo, ask, button, drop, parameter, saved, site } from
 const read = (file) => readFileSync(join(ROOT, "public/lessons", file), "utf8");
 const NAMES = read("index.txt").trim().split("\n");
 
-/** Nor may any of it be scrolled out of a part of itself. */
+/** Nor may any of it be scrolled out of a part of itself. A page with no subject shows the top of its panel. */
 function isSubjectInView() {
-  const subject = document.querySelector(".subject");
+  const subject = document.querySelector(".subject") ?? document.querySelector("#depths > .tabs");
   const { top, bottom, right } = subject.getBoundingClientRect();
   const isCut = [...subject.querySelectorAll(".rows, .tables")].some((part) => part.scrollWidth > part.clientWidth + 1);
   return top >= 0 && bottom <= innerHeight && right <= innerWidth && !isCut;

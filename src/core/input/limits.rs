@@ -14,6 +14,7 @@ impl Limit {
     pub const WEIGHTS: Self = Self(1000);
     /// CLEVR's largest scenes file has about 160 MB, and a page has little memory.
     pub const SCENES_IN_A_PAGE: Self = Self(200);
+    pub const WEIGHTS_IN_A_PAGE: Self = Self(200);
     pub const LESSON: Self = Self(1);
 
     pub fn bytes(self) -> u64 {

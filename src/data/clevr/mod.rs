@@ -21,6 +21,7 @@ pub mod render;
 pub mod report;
 pub mod sampler;
 pub mod scene;
+pub mod scene_code;
 pub mod syllabus;
 pub mod symbols;
 pub mod testing;

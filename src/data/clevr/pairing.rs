@@ -38,12 +38,15 @@ pub fn pair<'a>(
             return Vec::new();
         }
         let gives_answer = |&index: &usize| {
-            execute(program, &scenes[index]).is_some_and(|it| it.text(&scenes[index]) == record.answer)
+            execute(program, &scenes[index])
+                .is_some_and(|it| it.text(&scenes[index]) == record.answer)
         };
-        let fitting = draw(PROGRAM_TRIES).into_iter().filter(gives_answer).take(SCENES_PER_QUESTION);
+        let fitting =
+            draw(PROGRAM_TRIES).into_iter().filter(gives_answer).take(SCENES_PER_QUESTION);
         let fitting = Vec::from_iter(fitting.map(|scene| (scene, verdict(scene))));
         let any_is = |agrees: bool| fitting.iter().any(|it| it.1 == Some(agrees));
-        if !fitting.is_empty() && !any_is(false) && (any_is(true) || *confidence > LEAST_CONFIDENCE) {
+        if !fitting.is_empty() && !any_is(false) && (any_is(true) || *confidence > LEAST_CONFIDENCE)
+        {
             return fitting.into_iter().map(|(scene, _)| (scene, Some(program))).collect();
         }
     }
@@ -63,7 +66,8 @@ mod tests {
 
     #[test]
     fn a_question_gets_scenes_that_give_its_answer_and_keeps_only_a_right_program() {
-        let [cube, ball] = [Cube, Sphere].map(|shape| scene_of(&[([Large, Red, Metal, shape], [0.0; 2])]));
+        let [cube, ball] =
+            [Cube, Sphere].map(|shape| scene_of(&[([Large, Red, Metal, shape], [0.0; 2])]));
         let text = "How many cubes are there?";
         let record = json!({ "image_filename": "lost.png", "question": text, "answer": 1 });
         let (record, scenes) = (serde_json::from_value(record).unwrap(), [ball, cube]);

@@ -49,9 +49,11 @@ pub fn sample_varied(random: &mut Random) -> Scene {
 /// Moves objects onto the flat tops of earlier ones, where all of them still show.
 fn stack(scene: &mut Scene, random: &mut Random) {
     for index in 1..scene.objects.len() {
-        let (base, unmoved) = (scene.objects[random.below(index)].clone(), scene.objects[index].clone());
+        let (base, unmoved) =
+            (scene.objects[random.below(index)].clone(), scene.objects[index].clone());
         let lift = base.lift + 2.0 * base.radius();
-        let is_taken = scene.objects.iter().any(|it| it.position == base.position && it.lift > base.lift);
+        let is_taken =
+            scene.objects.iter().any(|it| it.position == base.position && it.lift > base.lift);
         if is_taken || lift > HIGHEST_LIFT || base.values.contains(&Value::Sphere) {
             continue;
         }

@@ -24,6 +24,7 @@ use crate::nn::forcing::Forced;
 use crate::nn::layers::{Initializer, Pick, elu, indices, tensor, values};
 use crate::nn::selection::{COUNT_CODE, count_code};
 use crate::nn::tally::{TALLY_CODE, Tally, tally_code};
+use crate::recording::record;
 use crate::weights::Weights;
 
 /// The width of the layers that read the encoder's features, and of the classifier.
@@ -74,7 +75,6 @@ pub struct Forward {
     /// `[M, N, 1]` logits.
     pub selections: Tensor<3>,
     /// `[P, 1, VALUES]`, of each root's selection.
-    #[cfg_attr(not(feature = "train"), expect(dead_code))]
     pub tally: Option<Tensor<3>>,
     /// `[P, answers]`
     pub answer_logits: Tensor<2>,
@@ -191,10 +191,21 @@ impl LgNmn {
         forced: Option<&Forced>,
     ) -> Execution {
         let forward = self.forward_one(sites, program, query, forced);
+        record("stem", &forward.stem);
+        record("places", &forward.places);
+        record("maps", &forward.maps);
+        record("selections", &forward.selections);
+        record("answer_logits", &forward.answer_logits);
+        forward.guides.iter().for_each(|guides| record("guides", guides));
+        forward.tally.iter().for_each(|tally| record("tally", tally));
         let guides = forward.guides.filter(|_| self.gains.is_none());
         Execution {
             selections: values(forward.selections),
-            kernels: guides.map(convolution::guidance_kernel).map(values).unwrap_or_default(),
+            kernels: guides
+                .map(convolution::guidance_kernel)
+                .inspect(|it| record("kernels", it))
+                .map(values)
+                .unwrap_or_default(),
             answer_logits: values(forward.answer_logits),
         }
     }

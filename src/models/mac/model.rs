@@ -61,7 +61,6 @@ pub struct Reasoning {
     /// `[I, Q, T, memory]`
     pub memories: Tensor<4>,
     /// `[I, Q, VALUES]`, of the last selection.
-    #[cfg_attr(not(feature = "train"), expect(dead_code))]
     pub tally: Option<Tensor<3>>,
     /// `[I, Q, answers]`
     pub answer_logits: Tensor<3>,

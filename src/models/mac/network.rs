@@ -13,6 +13,7 @@ use super::{explain, gpu, parity, replay};
 use crate::explanation::Explanation;
 use crate::nn::layers::values;
 use crate::nn::question::QuestionEncoder;
+use crate::recording::record;
 use crate::stepwise::cells::Cells;
 use crate::stepwise::config::Config;
 use crate::stepwise::network::{Activations, Expected, Network, StepReading};
@@ -59,6 +60,17 @@ impl Network for Mac {
 
     fn activations(&self, cells: &Cells, tokens: &[Token]) -> Activations {
         let reasoning = self.reason(cells, &[tokens.into()], None);
+        record("cells", &cells.features);
+        record("intents", &reasoning.plan.intents);
+        record("word_attention", &reasoning.plan.word_attention);
+        record("controls", &reasoning.plan.controls);
+        record("gate_logits", &reasoning.plan.gate_logits);
+        record("capsule_masks", &reasoning.capsule_masks);
+        record("scores", &reasoning.scores);
+        record("maps", &reasoning.maps);
+        record("memories", &reasoning.memories);
+        record("answer_logits", &reasoning.answer_logits);
+        reasoning.tally.iter().for_each(|tally| record("tally", tally));
         Activations {
             choices: values(sigmoid(reasoning.plan.gate_logits)),
             word_attention: values(reasoning.plan.word_attention),

@@ -8,6 +8,7 @@ use reasonscope_core::input::vocabulary::Token;
 use super::blocks::BlockLayout;
 use super::layers::{Initializer, indices, unit};
 use super::lstm::{Lstm, Packing};
+use crate::recording::record;
 
 /// Word scores are this times a cosine. Unbounded scores saturate early in training.
 pub const WORD_SHARPNESS: f32 = 10.0;
@@ -53,6 +54,15 @@ impl EncodedQuestions {
     }
 }
 
+impl Words {
+    pub fn recorded(self) -> Self {
+        record("word_embeddings", &self.embeddings);
+        record("word_states", &self.states);
+        record("question", &self.summary);
+        self
+    }
+}
+
 impl QuestionEncoder {
     pub fn new(tokens: usize, embedding: usize, hidden: usize, init: &mut Initializer) -> Self {
         Self {
@@ -87,7 +97,7 @@ impl QuestionEncoder {
 
     /// As [`read`](Self::read), padded to the longest question.
     pub fn forward(&self, questions: &[Vec<Token>]) -> EncodedQuestions {
-        let Words { embeddings, states, summary } = self.read(questions);
+        let Words { embeddings, states, summary } = self.read(questions).recorded();
         let lengths = Vec::from_iter(questions.iter().map(Vec::len));
         let (device, layout) = (states.device(), BlockLayout::new(&lengths));
         let padded = |words| layout.padded(words, &Vec::from_iter(0..questions.len()));

@@ -18,6 +18,7 @@ use crate::nn::masking::{capsule_mask, masked};
 use crate::nn::question::{EncodedQuestions, QuestionEncoder};
 use crate::nn::selection::COUNT_CODE;
 use crate::nn::tally::{Tally, tally_code};
+use crate::recording::record;
 use crate::stepwise::cells::Cells;
 use crate::stepwise::config::Config;
 use crate::stepwise::module_kind::{Kind, MODULES};
@@ -49,7 +50,6 @@ pub struct Reasoning {
     /// `[I, Q, N]`: the map under the final top, which is the other side of a comparison.
     pub other_side: Tensor<3>,
     /// `[I, Q, VALUES]`, of the final top.
-    #[cfg_attr(not(feature = "train"), expect(dead_code))]
     pub tally: Option<Tensor<3>>,
     /// `[I, Q, answers]`
     pub answer_logits: Tensor<3>,
@@ -127,6 +127,7 @@ impl Snmn {
             if let Some(forced) = cells.forced_map(step) {
                 stack.replace_top(forced);
             }
+            stack.record();
             stacks.push(stack.clone());
         }
         let (answer_logits, tally) = self.conclude(cells, &stack, &encoded, layout, queries);
@@ -167,6 +168,7 @@ impl Snmn {
         let total = answer_weight.clone() + compare_weight.clone();
         let memory = (answered * answer_weight + compared * compare_weight.clone()) / total.clone();
 
+        record("memory", &memory);
         let [images, per_image, _] = memory.dims();
         let summary = encoded.summary.clone().reshape([images, per_image, self.config.context()]);
         let mut inputs = vec![summary, memory];

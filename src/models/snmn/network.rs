@@ -15,6 +15,7 @@ use super::{explain, gpu, parity, replay};
 use crate::explanation::Explanation;
 use crate::nn::layers::values;
 use crate::nn::question::QuestionEncoder;
+use crate::recording::record;
 use crate::stepwise::cells::Cells;
 use crate::stepwise::config::Config;
 use crate::stepwise::module_kind::Kind;
@@ -61,15 +62,25 @@ impl Network for Snmn {
     }
 
     fn activations(&self, cells: &Cells, tokens: &[Token]) -> Activations {
-        let Reasoning { plan, maps, other_side, answer_logits, .. } =
+        let Reasoning { plan, maps, other_side, tally, answer_logits, .. } =
             self.reason(cells, &[tokens.into()], None);
         let masks = self
             .projections()
             .map(|projection| self.capsule_mask(projection, plan.queries.clone()));
+        let masks = Tensor::cat(masks.into(), 2);
+        record("cells", &cells.features);
+        record("intents", &plan.intents);
+        record("module_logits", &plan.module_logits);
+        record("word_attention", &plan.word_attention);
+        record("queries", &plan.queries);
+        record("capsule_masks", &masks);
+        record("maps", &maps);
+        record("answer_logits", &answer_logits);
+        tally.iter().for_each(|tally| record("tally", tally));
         Activations {
             choices: values(softmax(plan.module_logits, 2)),
             word_attention: values(plan.word_attention),
-            capsule_masks: values(Tensor::cat(masks.into(), 2)),
+            capsule_masks: values(masks),
             maps: [values(maps), values(other_side)].concat(),
             answer_logits: values(answer_logits),
         }

@@ -7,6 +7,7 @@ use burn::prelude::*;
 use reasonscope_core::math::largest;
 
 use crate::nn::layers::{indices, values};
+use crate::recording::record;
 
 /// Slot 0 is a dummy. CLEVR's programs need two more; one is to spare.
 pub const SLOTS: usize = 4;
@@ -49,6 +50,11 @@ impl Stack {
     pub fn contents(&self) -> (Vec<Vec<f32>>, usize) {
         let slots = self.maps.clone().split(1, 2).into_iter().map(values);
         (slots.collect(), largest(&values(self.pointer.clone())).0)
+    }
+
+    pub fn record(&self) {
+        record("step.#.stack", &self.maps);
+        record("step.#.pointer", &self.pointer);
     }
 
     pub fn replace_top(&mut self, map: Tensor<3>) {

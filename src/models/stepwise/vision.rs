@@ -9,6 +9,7 @@ use crate::nn::capsules::model::{Capsules, VOTE_DEVIATION};
 use crate::nn::convolution::Convolve;
 use crate::nn::dense::Dense;
 use crate::nn::layers::{Initializer, elu, tensor, values};
+use crate::recording::record;
 
 #[derive(Module, Debug)]
 pub struct Vision {
@@ -83,8 +84,13 @@ impl Vision {
 impl StemOutput {
     /// From the stem's last layer.
     pub fn new(map: Tensor<2>, capsules: Option<&Capsules>) -> Self {
+        record("stem", &map);
         let (cells, routing) = match capsules {
-            Some(capsules) => capsules.route_and_record(capsules.primary.apply(map)),
+            Some(capsules) => {
+                let primary = capsules.primary.apply(map);
+                record("primary_capsules", &primary);
+                capsules.route_and_record(primary)
+            }
             None => (values(map), Vec::new()),
         };
         Self { cells, routing }

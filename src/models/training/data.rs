@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use half::f16;
 use reasonscope_core::feature_map::FeatureMap;
 use reasonscope_core::input::picture::Picture;
@@ -17,7 +17,9 @@ use crate::weights::Weights;
 /// Works out one image's features, given the image's index.
 pub type Encode<'a, Number = f32> = &'a (dyn Fn(usize) -> Result<Vec<Number>> + Sync);
 
-/// A recipe asks only for what it needs.
+const ONLY_SCENES: &str = "this needs the command line";
+
+/// A recipe asks only for what it needs. The first four are enough for a coached model.
 pub trait TrainingData: Sync {
     /// Weights that stay frozen, such as the encoder's.
     fn weights(&self, name: &str) -> Result<Weights>;
@@ -27,39 +29,59 @@ pub trait TrainingData: Sync {
 
     fn picture(&self, scene: usize) -> Result<Picture>;
 
-    /// The questions that came with the scenes, each with the index of its scene.
-    fn questions(&self) -> Result<Vec<(usize, QuestionRecord)>>;
-
-    /// Others about the same scenes, to mix with made-up ones. There may be none.
-    fn extra_questions(&self) -> Result<Vec<(usize, QuestionRecord)>>;
-
     /// `[scenes, length]`, from `encode` or from an earlier run with the same scenes, encoder and seed.
     fn scene_features(&self, encoder: &Weights, length: usize, encode: Encode) -> Result<Vec<f32>>;
 
-    /// The same for a downloaded encoder. Its features are large, so they are kept at half precision,
-    /// and runs with any seed share them.
+    /// The questions that came with the scenes, each with the index of its scene.
+    fn questions(&self) -> Result<Vec<(usize, QuestionRecord)>> {
+        Ok(Vec::new())
+    }
+
+    /// Others about the same scenes, to mix with made-up ones.
+    fn extra_questions(&self) -> Result<Vec<(usize, QuestionRecord)>> {
+        Ok(Vec::new())
+    }
+
+    /// For REINFORCE: questions that have answers and no programs.
+    fn answered_questions(&self) -> Result<Vec<(Scene, QuestionRecord)>> {
+        Ok(Vec::new())
+    }
+
+    /// As `scene_features`, for a downloaded encoder. Its features are large, so they are kept at half
+    /// precision, and runs with any seed share them.
     fn half_features(
         &self,
-        encoder: &Download,
-        length: usize,
-        encode: Encode<f16>,
-    ) -> Result<Vec<f16>>;
+        _encoder: &Download,
+        _length: usize,
+        _: Encode<f16>,
+    ) -> Result<Vec<f16>> {
+        bail!(ONLY_SCENES)
+    }
 
-    fn downloaded(&self, download: &'static Download) -> Result<Tensors>;
+    fn downloaded(&self, _: &'static Download) -> Result<Tensors> {
+        bail!(ONLY_SCENES)
+    }
 
-    /// For REINFORCE: questions that have answers and no programs. There may be none.
-    fn answered_questions(&self) -> Result<Vec<(Scene, QuestionRecord)>>;
+    fn photos(&self) -> Result<Vec<Entry>> {
+        bail!(ONLY_SCENES)
+    }
 
-    fn photos(&self) -> Result<Vec<Entry>>;
-
-    fn photo_features(&self, photo: &Path) -> Result<FeatureMap>;
+    fn photo_features(&self, _photo: &Path) -> Result<FeatureMap> {
+        bail!(ONLY_SCENES)
+    }
 
     /// The values of such features again, by the checksum of their crop.
-    fn stored_photo_features(&self, checksum: u32) -> Result<Vec<f32>>;
+    fn stored_photo_features(&self, _checksum: u32) -> Result<Vec<f32>> {
+        bail!(ONLY_SCENES)
+    }
 
     /// The whole of a published checkpoint, and its tokeniser's vocabulary.
-    fn published_checkpoint(&self) -> Result<(Tensors, HashMap<String, usize>)>;
+    fn published_checkpoint(&self) -> Result<(Tensors, HashMap<String, usize>)> {
+        bail!(ONLY_SCENES)
+    }
 
     /// Announces a long job. What it returns is called as each of its parts is done.
-    fn progress(&self, task: &'static str, parts: usize) -> Box<dyn Fn() + Sync>;
+    fn progress(&self, _task: &'static str, _parts: usize) -> Box<dyn Fn() + Sync> {
+        Box::new(|| ())
+    }
 }

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use burn::prelude::Device;
+use reasonscope_data::clevr::grammar::Exercise;
 use reasonscope_data::clevr::scene::Scene;
 use reasonscope_data::clevr::syllabus::Syllabus;
 
@@ -14,6 +15,7 @@ use crate::weights::{Provenance, Weights};
 /// The peak learning rate of most recipes.
 pub(crate) const USUAL_RATE: f64 = 0.004;
 
+#[derive(Clone, Copy)]
 pub struct Recipe {
     pub steps: usize,
     pub rate: f64,
@@ -30,7 +32,8 @@ pub enum Flag {
     /// All of [`StepwiseOptions`].
     Stepwise,
     Encoder,
-    ExtraQuestions,
+    /// What only the coached SNMN and MAC take.
+    Coached,
     ResNet,
     PaperSize,
     LogitBound,
@@ -51,6 +54,8 @@ pub struct Request<'a> {
     /// For the coached models and the program generator.
     pub syllabus: Syllabus,
     pub stepwise: StepwiseOptions,
+    /// If there are any, a coached SNMN or MAC has the laboratory's small sizes, and is asked only these.
+    pub exercises: &'a [Exercise],
     /// Whether to read through ResNet-50, and not ResNet-18.
     pub resnet_50: bool,
     /// Whether LG-NMN has its paper's 128 channels and grid of 20 × 20.
@@ -90,6 +95,24 @@ pub enum Job<'a> {
 }
 
 impl<'a> Request<'a> {
+    /// With no options.
+    pub fn new(name: &'static str, data: &'a dyn TrainingData, seed: u64, device: Device) -> Self {
+        Self {
+            name,
+            data,
+            seed,
+            device,
+            syllabus: Syllabus::Everyday,
+            stepwise: StepwiseOptions::default(),
+            exercises: &[],
+            resnet_50: false,
+            paper_size: false,
+            logit_bound: None,
+            ablation: None,
+            controls: Controls::default(),
+        }
+    }
+
     /// Trains the model that `build` makes from this run's seed.
     pub(crate) fn job<O: Objective + 'a>(
         &self,

@@ -1,13 +1,15 @@
 //! Unknown-word dropout: a third of all sentences gain unknown words, and lose small ones or have them made unknown.
 //! For the everyday syllabus it is half, and what they gain may also be a known word that says nothing.
 
-use reasonscope_core::input::vocabulary::{CLEVR_TOKENS, Token, UNKNOWN, is_small_word, token_among};
+use reasonscope_core::input::vocabulary::{
+    CLEVR_TOKENS, Token, UNKNOWN, is_small_word, token_among,
+};
 use reasonscope_core::random::Random;
 
 /// A model that has met these only in their patterns takes them for a sign of those patterns.
 const IDLE_WORDS: [&str; 24] = [
-    "shown", "located", "see", "you", "can", "would", "be", "get", "come", "up", "do", "have", "is",
-    "it", "they", "this", "that", "there", "picture", "also", "look", "with", "to", "of",
+    "shown", "located", "see", "you", "can", "would", "be", "get", "come", "up", "do", "have",
+    "is", "it", "they", "this", "that", "there", "picture", "also", "look", "with", "to", "of",
 ];
 
 /// For a model with `known` tokens. Each word keeps its tag. Only words whose tag `may_go` can be lost.

@@ -1,6 +1,7 @@
 //! How often a model answers rightly, and whether it points at the right objects.
 
 use anyhow::{Context, Result, ensure};
+use reasonscope_core::boxes::bounds::Bounds;
 use reasonscope_core::boxes::threshold::Thresholding;
 use reasonscope_core::input::sentence::Task;
 use reasonscope_core::trace::Trace;
@@ -11,10 +12,9 @@ use reasonscope_data::clevr::grammar::Family;
 use reasonscope_data::clevr::parsed_query::ParsedQuery;
 use reasonscope_data::clevr::program::{Function, Program};
 use reasonscope_data::clevr::reading::judge;
-use reasonscope_data::clevr::scene::Scene;
 use reasonscope_data::clevr::truth::Truth;
 
-use super::candidate::{Candidate, TestImage};
+use super::candidate::{Candidate, KnownScene, TestImage};
 use super::grounding::Case;
 use super::prediction::Prediction;
 use super::report::Report;
@@ -28,79 +28,123 @@ pub struct Benchmark<'a> {
 
 impl Benchmark<'_> {
     pub fn measure(&self, questions: &[QuestionRecord]) -> Result<Report> {
+        self.take(questions, measure_question)
+    }
+
+    /// A report that has only the predictions, if the set keeps them. It is several times as quick.
+    pub fn predict(&self, questions: &[QuestionRecord]) -> Result<Report> {
+        self.take(questions, |_, _, _, _| ())
+    }
+
+    fn take(
+        &self,
+        questions: &[QuestionRecord],
+        measure: fn(&Answered, &TestImage, Thresholding, &mut Report),
+    ) -> Result<Report> {
         ensure!(!questions.is_empty(), "the file has no questions");
         let items = questions.iter().enumerate().map(|item| (item.1.image_filename.as_str(), item));
         self.candidate.take(items, |image, &(place, question), report| {
-            self.measure_question(image, (place, question), report)
-                .with_context(|| format!("in the question {:?}", question.question))
+            let answered = self.answer(image, place, question);
+            let answered =
+                answered.with_context(|| format!("in the question {:?}", question.question))?;
+            measure(&answered, image, self.thresholding, report);
+            if self.candidate.set.keeps_predictions {
+                self.keep(answered, image, place, report);
+            }
+            Ok(())
         })
     }
 
-    /// Each measure leaves out a question whose files lack what it needs.
-    fn measure_question(
+    fn answer<'a>(
         &self,
-        TestImage { features, encoded, known }: &TestImage,
-        (place, question): (usize, &QuestionRecord),
-        report: &mut Report,
-    ) -> Result<()> {
+        TestImage { encoded, known, .. }: &TestImage,
+        place: usize,
+        question: &'a QuestionRecord,
+    ) -> Result<Answered<'a>> {
         let (index, program) = (question.question_index.unwrap_or(place), question.program()?);
         let sentence = (question.question.as_str(), Task::Answer);
         let (trace, reading) = self.candidate.attempt(encoded, sentence, program.as_ref())?.unzip();
-        let outcome =
-            program.as_ref().zip(known.as_ref()).map(|(it, known)| execute(it, &known.scene));
         let true_boxes = match &self.boxes {
             Some(file) => Some(
                 file.of(index)
                     .with_context(|| format!("the boxes file has no question {index}"))?,
             ),
-            None => outcome.flatten().zip(known.as_ref()).map(|(outcome, known)| {
-                outcome.evidence.iter().map(|object| known.boxes[object]).collect()
+            None => program.as_ref().zip(known.as_ref()).and_then(|(program, known)| {
+                let evidence = execute(program, &known.scene)?.evidence;
+                Some(evidence.iter().map(|object| known.boxes[object]).collect())
             }),
         };
-        let truth = Some(question.answer.as_str()).filter(|answer| !answer.is_empty());
-        let is_right = truth.map(|truth| trace.as_ref().is_some_and(|it| it.answer == truth));
+        Ok(Answered { question, program, trace, reading: reading.flatten(), true_boxes })
+    }
 
-        let groups = groups_of(program.as_ref());
-        report.count("taken for a question", Task::of(&question.question) == Task::Answer);
-        if let Some((truth, is_right)) = truth.zip(is_right) {
-            measure_accuracy(question, &groups, is_right, report);
-            if let Some((outcome, known)) = outcome.zip(known.as_ref()) {
-                let agrees = outcome.is_some_and(|outcome| outcome.text(&known.scene) == truth);
-                report.count("executor agrees with the file", agrees);
-            }
-            if let Some(trace) = &trace {
-                measure_doubt(trace, is_right, report);
-            }
-            if let Some(known) = known {
-                let checked = judge(&question.question, Task::Answer, &known.scene).truth;
-                measure_ground_truth(&checked, truth, trace.as_ref(), report);
-                if let Some(reading) = reading.flatten() {
-                    measure_reading(&reading, &known.scene, truth, report);
-                }
-            }
+    fn keep(&self, mut answered: Answered, image: &TestImage, place: usize, report: &mut Report) {
+        if let Some(trace) = answered.trace.as_mut().filter(|it| it.box_method == "thresholded") {
+            self.thresholding.redraw_boxes(trace, image.encoded.state.framing);
         }
-        if let Some((trace, truth)) = trace.as_ref().zip(true_boxes.as_ref()) {
-            Case { trace, features, truth, groups: &groups }.measure(self.thresholding, report);
-        }
+        let (Answered { question, trace, true_boxes, .. }, (truth, is_right)) =
+            (&answered, answered.verdict().unzip());
+        let prediction = Prediction {
+            id: question.id.clone().unwrap_or(question.question_index.unwrap_or(place).into()),
+            image: &question.image_filename,
+            text: &question.question,
+            trace: trace.as_ref(),
+            boxes: trace.as_ref().map_or(&[], |trace| &trace.boxes),
+            truth,
+            is_right,
+            true_boxes: true_boxes.as_deref(),
+        };
+        report.keep(place, &prediction);
+    }
+}
 
-        if self.candidate.set.keeps_predictions {
-            let mut trace = trace;
-            if let Some(trace) = trace.as_mut().filter(|it| it.box_method == "thresholded") {
-                self.thresholding.redraw_boxes(trace, encoded.state.framing);
-            }
-            let prediction = Prediction {
-                id: question.id.clone().unwrap_or(index.into()),
-                image: &question.image_filename,
-                text: &question.question,
-                trace: trace.as_ref(),
-                boxes: trace.as_ref().map_or(&[], |trace| &trace.boxes),
-                truth,
-                is_right,
-                true_boxes: true_boxes.as_deref(),
-            };
-            report.keep(place, &prediction);
+struct Answered<'a> {
+    question: &'a QuestionRecord,
+    /// The file's.
+    program: Option<Program>,
+    /// None if the model refused the sentence.
+    trace: Option<Trace>,
+    /// The program that the model wrote.
+    reading: Option<ParsedQuery>,
+    true_boxes: Option<Vec<Bounds>>,
+}
+
+impl Answered<'_> {
+    /// The file's answer, if it has one, and whether the model gave it.
+    fn verdict(&self) -> Option<(&str, bool)> {
+        let truth = Some(self.question.answer.as_str()).filter(|answer| !answer.is_empty())?;
+        Some((truth, self.trace.as_ref().is_some_and(|it| it.answer == truth)))
+    }
+}
+
+/// Each measure leaves out a question whose files lack what it needs.
+fn measure_question(
+    answered @ Answered { question, program, trace, reading, true_boxes }: &Answered,
+    TestImage { features, known, .. }: &TestImage,
+    thresholding: Thresholding,
+    report: &mut Report,
+) {
+    let groups = groups_of(program.as_ref());
+    report.count("taken for a question", Task::of(&question.question) == Task::Answer);
+    if let Some((truth, is_right)) = answered.verdict() {
+        measure_accuracy(question, &groups, is_right, report);
+        if let Some(trace) = trace {
+            measure_doubt(trace, is_right, report);
         }
-        Ok(())
+        if let Some(KnownScene { scene, .. }) = known {
+            let gives_truth =
+                |program| execute(program, scene).is_some_and(|it| it.text(scene) == truth);
+            if let Some(program) = program {
+                report.count("executor agrees with the file", gives_truth(program));
+            }
+            if let Some(reading) = reading {
+                report.count("reading right, by the executor", gives_truth(&reading.program));
+            }
+            let checked = judge(&question.question, Task::Answer, scene).truth;
+            measure_ground_truth(&checked, truth, trace.as_ref(), report);
+        }
+    }
+    if let Some((trace, truth)) = trace.as_ref().zip(true_boxes.as_ref()) {
+        Case { trace, features, truth, groups: &groups }.measure(thresholding, report);
     }
 }
 
@@ -127,12 +171,6 @@ fn measure_accuracy(
     for group in groups.iter().chain([&answer]).chain(&template) {
         report.count(&format!("accuracy{group}"), is_right);
     }
-}
-
-/// Whether the program that was written for a question gives the true answer when the executor runs it.
-fn measure_reading(reading: &ParsedQuery, scene: &Scene, truth: &str, report: &mut Report) {
-    let is_right = execute(&reading.program, scene).is_some_and(|it| it.text(scene) == truth);
-    report.count("reading right, by the executor", is_right);
 }
 
 /// Whether the page would give a verdict, and would accept the file's answer. A name, a place or a list

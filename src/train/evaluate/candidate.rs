@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail};
 use pollster::block_on;
+#[cfg(not(target_arch = "wasm32"))]
 use rayon::prelude::*;
 use reasonscope_core::boxes::bounds::Bounds;
 use reasonscope_core::feature_map::FeatureMap;
@@ -15,10 +16,12 @@ use reasonscope_data::clevr::parsed_query::{ParsedQuery, TooLong};
 use reasonscope_data::clevr::program::Program;
 use reasonscope_data::clevr::scene::Scene;
 use reasonscope_engine::{EncodedImage, Engine};
+use reasonscope_models::pending::ThreadSafe;
 use reasonscope_models::reasoner::{Interventions, Query};
 
 use super::report::Report;
 
+#[cfg(not(target_arch = "wasm32"))]
 const NO_SCENES: &str = "this needs a scenes file";
 
 /// Announces a job of so many parts. What it returns is called as each is begun.
@@ -38,6 +41,7 @@ pub struct TestSet {
     pub keeps_predictions: bool,
 }
 
+#[cfg(not(target_arch = "wasm32"))]
 impl TestSet {
     pub(super) fn scenes(&self) -> Result<&[SceneRecord]> {
         self.scenes.as_deref().context(NO_SCENES)
@@ -67,6 +71,7 @@ pub(super) struct KnownScene {
     pub boxes: Vec<Bounds>,
 }
 
+#[cfg(not(target_arch = "wasm32"))]
 impl TestImage {
     pub fn known(&self) -> Result<&KnownScene> {
         self.known.as_ref().context(NO_SCENES)
@@ -78,7 +83,7 @@ impl Candidate<'_> {
     pub(super) fn take<'i, Item: Sync>(
         &self,
         items: impl Iterator<Item = (&'i str, Item)>,
-        measure: impl Fn(&TestImage, &Item, &mut Report) -> Result<()> + Sync,
+        measure: impl Fn(&TestImage, &Item, &mut Report) -> Result<()> + ThreadSafe,
     ) -> Result<Report> {
         let records: BTreeMap<&str, _> =
             self.set.scenes.iter().flatten().map(|s| (s.image_filename.as_str(), s)).collect();
@@ -91,7 +96,8 @@ impl Candidate<'_> {
         }
 
         let advance = (self.set.progress)(by_image.len());
-        let reports = by_image.par_iter().inspect(|_| advance()).map(|(name, items)| {
+        let measure_image = |(name, items): (&&str, &Vec<Item>)| {
+            advance();
             let record = records.get(name).copied();
             let (picture, mut report) = ((self.set.picture_of)(name, record)?, Report::default());
             let known = |record: &SceneRecord| {
@@ -107,9 +113,14 @@ impl Candidate<'_> {
                 known: record.map(known).transpose()?,
             };
             items.iter().try_for_each(|item| measure(&image, item, &mut report))?;
-            Ok(if self.set.keeps_images_apart { report.about_image(name) } else { report })
+            anyhow::Ok(if self.set.keeps_images_apart { report.about_image(name) } else { report })
+        };
+        #[cfg(target_arch = "wasm32")]
+        return by_image.iter().try_fold(Report::default(), |all, it| {
+            measure_image(it).map(|own: Report| all.merge(own))
         });
-        reports.try_reduce(Report::default, |a, b| Ok(a.merge(b)))
+        #[cfg(not(target_arch = "wasm32"))]
+        by_image.par_iter().map(measure_image).try_reduce(Report::default, |a, b| Ok(a.merge(b)))
     }
 
     /// The model's trace, and its program if it has one. None if it refuses the sentence as empty or too long,

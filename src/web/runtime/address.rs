@@ -52,6 +52,11 @@ fn open(page: Page) {
             "this link is about an uploaded image, which no link holds; upload it here"
         ));
     }
+    if query.is_about_lost_weights() {
+        page.show_error(&anyhow!(
+            "this link is about a weights file, which no link holds; the shipped model stands in until you drop the file here"
+        ));
+    }
     let link = query.link(upload).unwrap_or_else(|error| {
         page.show_error(&error.context("this link cannot be opened"));
         Link { display: query.display().unwrap_or_default(), ..Link::default() }

@@ -8,27 +8,34 @@ use futures_channel::mpsc::UnboundedReceiver;
 use leptos::prelude::*;
 use reasonscope_core::boxes::bounds::Bounds;
 use reasonscope_core::input::limits::Limit;
-use reasonscope_core::math::sort_by_number;
 use reasonscope_data::clevr::scene::Scene;
+use reasonscope_data::clevr::scene_code;
 use serde::de::DeserializeOwned;
 use web_sys::File;
 
 use crate::lessons::format::{Lesson, OWN_LESSON};
 use crate::runtime::jobs::{Fallible, Job};
+use crate::runtime::keyboard_focus::scroll_to;
+use crate::runtime::own_weights::{BroughtWeights, adopt};
 use crate::runtime::page::{FileTask, Page, Request};
 use crate::runtime::{network, tab_storage, worker};
 use crate::state::image_source::{Annotation, ImageSource, Upload};
-use crate::state::layout::Tool;
-use crate::state::link::Bookmark;
+use crate::state::layout::{Focus, Panel, Tool};
+use crate::state::link::{Bookmark, Query};
+use crate::state::own_models;
+use crate::state::run_config::ModelSelection;
 use crate::state::stored_image::StoredImage;
-use crate::state::{scene_code, text};
+use crate::state::text;
 
 /// `edit` opens a scene in the editor.
 pub async fn run(page: Page, mut tasks: UnboundedReceiver<FileTask>, edit: Box<dyn Fn(Scene)>) {
     let mut queue = FileQueue { page, edit, scenes: None, lessons: HashMap::new() };
     while let Ok(task) = tasks.recv().await {
         let done = match task {
+            FileTask::Files(files) if queue.is_a_data_set(&files) => queue.pass_on(files).await,
             FileTask::Files(files) => queue.take_files(files).await,
+            FileTask::FromLaboratory(files, link) => queue.open(files, &link).await,
+            FileTask::Image(file) => queue.take_image(file).await,
             FileTask::SceneToEdit(file) => queue.take_scenes(file, None).await,
             FileTask::Crop(upload, bounds) => queue.crop(upload, bounds).await,
             FileTask::Lesson { bookmark, applies_page } => {
@@ -41,17 +48,26 @@ pub async fn run(page: Page, mut tasks: UnboundedReceiver<FileTask>, edit: Box<d
     }
 }
 
-/// In the order in which files that come together are taken.
+const MOST_IMAGES: usize = 200;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Image,
     Scenes,
     Lesson,
+    Weights,
+    Questions,
 }
 
 impl Kind {
     fn of(file: &File) -> Self {
-        match file.name().to_lowercase().rsplit('.').next() {
+        let name = file.name().to_lowercase();
+        match name.rsplit('.').next() {
+            Some("jsonl") => Self::Questions,
+            Some("json") if name.contains("question") => Self::Questions,
+            Some("safetensors" | "checkpoint" | "pt" | "pth" | "ckpt" | "bin" | "onnx") => {
+                Self::Weights
+            }
             Some("json") => Self::Scenes,
             Some("md" | "txt") => Self::Lesson,
             _ => Self::Image,
@@ -68,17 +84,84 @@ struct FileQueue {
 }
 
 impl FileQueue {
-    /// Takes the first file of each kind.
-    async fn take_files(&mut self, mut files: Vec<File>) -> Result<()> {
-        sort_by_number(&mut files, |file| f32::from(Kind::of(file) as u8));
-        files.dedup_by_key(|file| Kind::of(file));
-        for file in files {
+    /// Whether the files are for the failure browser: it is open, or there are questions among them.
+    fn is_a_data_set(&self, files: &[File]) -> bool {
+        let has = |kind| files.iter().any(|file| Kind::of(file) == kind);
+        let is_open = self.page.focus.get_untracked().panel == Panel::Failures;
+        has(Kind::Questions)
+            || is_open && (has(Kind::Scenes) || files.len() > 1 && has(Kind::Image))
+    }
+
+    async fn pass_on(&mut self, files: Vec<File>) -> Result<()> {
+        let is_data = |file: &File| !matches!(Kind::of(file), Kind::Weights | Kind::Lesson);
+        let (data, rest): (Vec<_>, _) = files.into_iter().partition(is_data);
+        self.page.for_laboratory.write().extend(data);
+        self.page.focus.update(|focus| focus.panel = Panel::Failures);
+        scroll_to("depths");
+        self.take_files(rest).await
+    }
+
+    /// Takes all the weights, and the first file of each other kind. Several images become a gallery.
+    async fn take_files(&mut self, files: Vec<File>) -> Result<()> {
+        let all =
+            |kind| Vec::from_iter(files.iter().filter(|file| Kind::of(file) == kind).cloned());
+        let images = all(Kind::Image);
+        ensure!(
+            images.len() <= MOST_IMAGES,
+            "a gallery has at most {MOST_IMAGES} images; for more, use the failure browser"
+        );
+        if images.len() > 1 {
+            self.page.own_images.set(images.clone());
+            self.page.focus.update(|focus| focus.tool = Tool::Images);
+        }
+        if let Some(file) = images.into_iter().next() {
+            self.take_image(file).await?;
+        }
+        if let Some(file) = all(Kind::Scenes).into_iter().next() {
             let upload = self.page.config.read_untracked().source.upload().cloned();
-            match Kind::of(&file) {
-                Kind::Image => self.take_image(file).await?,
-                Kind::Scenes => self.take_scenes(file, upload).await?,
-                Kind::Lesson => self.take_lesson(file).await?,
-            }
+            self.take_scenes(file, upload).await?;
+        }
+        if let Some(file) = all(Kind::Lesson).into_iter().next() {
+            self.take_lesson(file).await?;
+        }
+        self.take_weights(all(Kind::Weights)).await
+    }
+
+    async fn open(&mut self, files: Vec<File>, link: &str) -> Result<()> {
+        // A row's scene must not take the place of the visitor's own scenes file.
+        let (scenes, query) = (self.scenes.take(), Query::new(link));
+        let taken = self.take_files(files).await;
+        self.scenes = scenes;
+        taken?;
+        let now = self.page.config.get_untracked();
+        let mut config = query.link(Some(now.source))?.config;
+        if !query.has_model() {
+            config.selection = now.selection;
+        }
+        self.page.open(
+            config,
+            Focus { panel: self.page.focus.get_untracked().panel, ..Focus::default() },
+        );
+        Ok(())
+    }
+
+    /// Shows the first model among them, beside the second if there is one.
+    async fn take_weights(&self, files: Vec<File>) -> Result<()> {
+        let mut brought = Vec::new();
+        for file in &files {
+            Limit::WEIGHTS_IN_A_PAGE
+                .check(file.size() as u64)
+                .with_context(|| cannot_read(file))?;
+            let weights = worker::bytes(file)
+                .await
+                .and_then(|bytes| BroughtWeights::read(file.name(), &bytes));
+            brought.push(weights.with_context(|| cannot_read(file))?);
+        }
+        if !brought.is_empty() {
+            let models = adopt(brought, self.page.encoder).await;
+            self.page.own_models.set(own_models::all());
+            let models = models?;
+            self.page.choose(ModelSelection::only(models[0]).beside(models.get(1).copied()));
         }
         Ok(())
     }

@@ -20,12 +20,13 @@ use crate::runtime::images::Image;
 use crate::runtime::jobs::Job;
 use crate::runtime::worker;
 use crate::state::models::Model;
+use crate::state::own_models::encoder_key;
 use crate::state::stored_image::StoredImage;
 
 pub struct ImageCache {
     pub image: Image,
-    /// By the encoder's name.
-    features: HashMap<&'static str, FeatureMap>,
+    /// By the encoder's name, and [`encoder_key`].
+    features: HashMap<(Option<&'static str>, String), FeatureMap>,
     prepared: HashMap<Model, EncodedImage>,
     covered: Option<Box<(Vec<Bounds>, ImageCache)>>,
 }
@@ -51,7 +52,8 @@ impl ImageCache {
         status: EncoderStatus,
     ) -> Result<ModelInput> {
         if let Entry::Vacant(unprepared) = self.prepared.entry(model) {
-            let features = match self.features.entry(engine.encoder().name().unwrap_or_default()) {
+            let features = match self.features.entry((engine.encoder().name(), encoder_key(model)))
+            {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(unknown) => {
                     let crops = crops(&self.image.stored, model.encoder).await?;

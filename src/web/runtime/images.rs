@@ -7,13 +7,13 @@ use gloo_file::Blob;
 use reasonscope_core::boxes::bounds::Bounds;
 use reasonscope_core::input::framing::Framing;
 use reasonscope_data::clevr::scene::Scene;
+use reasonscope_data::clevr::scene_code;
 use web_sys::Url;
 
 use crate::runtime::jobs::Job;
 use crate::runtime::network::download;
 use crate::runtime::worker;
 use crate::state::samples::Sample;
-use crate::state::scene_code;
 use crate::state::stored_image::StoredImage;
 
 /// A stored image with an address for its decoded pixels, so that the page shows just what the

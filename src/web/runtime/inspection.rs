@@ -1,6 +1,7 @@
 //! Looks inside a reply's network, when a view asks.
 
 use anyhow::{Context, Result};
+use reasonscope_core::wording::as_sentence;
 use reasonscope_models::inspection::diagram::Block;
 use reasonscope_models::inspection::worked::{Picks, WorkedExample};
 use reasonscope_models::reasoner::{Query, Run};
@@ -8,7 +9,6 @@ use reasonscope_models::reasoner::{Query, Run};
 use crate::diagram::svg::{Drawing, Moment};
 use crate::runtime::outcome::Reply;
 use crate::state::layout::BoxMethod;
-use crate::state::text::as_sentence;
 
 impl Reply {
     fn run(&self, step: usize) -> Run<'_> {

@@ -6,6 +6,7 @@ use reasonscope_core::boxes::bounds::Bounds;
 use reasonscope_core::input::framing::Framing;
 use reasonscope_core::input::picture::Picture;
 use reasonscope_data::clevr::render::render;
+use reasonscope_data::clevr::scene_code;
 use reasonscope_models::registry;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -13,7 +14,7 @@ use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::state::scenes_file::Scenes;
 use crate::state::stored_image::StoredImage;
-use crate::state::{scene_code, text};
+use crate::state::text;
 
 /// An error crosses between threads as its message.
 pub type Fallible<T> = Result<T, String>;

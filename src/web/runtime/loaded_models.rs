@@ -1,8 +1,8 @@
 //! The models that the visitor has chosen so far. Each is fetched when it is first needed. They
 //! share one runtime, and each encoder is loaded once.
 
+use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -10,23 +10,27 @@ use futures_channel::oneshot::{self, Receiver};
 use leptos::task::spawn_local;
 use reasonscope_core::yield_now::yield_now;
 use reasonscope_engine::{Backend, Encoder, Engine, Runtime};
+use reasonscope_models::registry::site_path;
 use reasonscope_models::weights::{WeightFiles, Weights};
 
 use crate::runtime::encoder_status::EncoderStatus;
 use crate::runtime::network::download;
 use crate::runtime::storage::StoredDownloads;
 use crate::state::image_source::ImageSource;
-use crate::state::models::{Model, photo_model, site_files};
+use crate::state::models::{Model, photo_model};
+use crate::state::own_models::{Source, base, encoder_key, sources};
 use crate::state::run_config::RunConfig;
+use crate::state::samples::SAMPLES;
 
 pub struct LoadedModels {
     status: EncoderStatus,
-    files: WeightFiles,
+    /// By their addresses, as the downloads are.
+    files: HashMap<String, Weights>,
     /// These go on when the run that began them is given up.
-    downloads: HashMap<&'static str, Receiver<Result<Vec<u8>>>>,
+    downloads: HashMap<String, Receiver<Result<Vec<u8>>>>,
     runtime: Option<Runtime>,
-    /// By their architectures' names.
-    encoders: HashMap<&'static str, Encoder>,
+    /// By [`encoder_key`].
+    encoders: HashMap<String, Encoder>,
     engines: HashMap<Model, Engine>,
 }
 
@@ -35,7 +39,7 @@ impl LoadedModels {
     pub fn new(status: EncoderStatus) -> Self {
         Self {
             status,
-            files: WeightFiles::new(),
+            files: HashMap::new(),
             downloads: HashMap::new(),
             runtime: None,
             encoders: HashMap::new(),
@@ -43,26 +47,26 @@ impl LoadedModels {
         }
     }
 
-    async fn fetch(&mut self, names: &[&'static str]) -> Result<()> {
-        let missing = BTreeSet::from_iter(
-            names.iter().copied().filter(|name| !self.files.contains_key(name)),
-        );
-        for &name in &missing {
-            self.downloads.entry(name).or_insert_with(|| {
-                let (sender, receiver) = oneshot::channel();
-                let path = format!("weights/{name}.safetensors");
-                spawn_local(async move { drop(sender.send(download(&path).await)) });
+    async fn fetch(&mut self, mut addresses: Vec<String>) -> Result<()> {
+        addresses.retain(|address| !self.files.contains_key(address));
+        for address in &addresses {
+            self.downloads.entry(address.clone()).or_insert_with(|| {
+                let ((sender, receiver), address) = (oneshot::channel(), address.clone());
+                spawn_local(async move { drop(sender.send(download(&address).await)) });
                 receiver
             });
         }
-        for name in missing {
-            let bytes = self.downloads.get_mut(name).expect("it has been begun").await?;
-            self.downloads.remove(name);
+        for address in addresses {
+            // Two models may share a file.
+            let Some(download) = self.downloads.get_mut(&address) else { continue };
+            let bytes = download.await?;
+            self.downloads.remove(&address);
             let weights = bytes.and_then(|bytes| Weights::from_bytes(&bytes));
             // The others may have failed for the same reason, which may be gone by the next try.
             let weights = weights.inspect_err(|_| self.forget_downloads());
-            self.files
-                .insert(name, weights.with_context(|| format!("cannot load {name}.safetensors"))?);
+            let name = address.rsplit('/').next().unwrap_or_default();
+            let weights = weights.with_context(|| format!("cannot load {name}"))?;
+            self.files.insert(address, weights);
         }
         Ok(())
     }
@@ -75,9 +79,10 @@ impl LoadedModels {
     /// A backend that fails to start here fails again, and is dealt with, when it is run.
     pub async fn prepare(&mut self, config: &RunConfig, backend: Backend) -> Result<()> {
         let models = config.running().models();
-        let weights = models.iter().flat_map(|model| model.files()).map(|file| file.name);
+        let weights = models.iter().flat_map(|model| sources(model)).map(|source| source.address);
         let sample = config.source.sample().filter(|_| config.running().has_photo_model());
-        self.fetch(&Vec::from_iter(weights.chain(sample.map(|sample| sample.features)))).await?;
+        self.fetch(weights.chain(sample.map(|sample| site_path(sample.features))).collect())
+            .await?;
         if let Ok(runtime) = self.runtime(backend).await {
             for model in models {
                 self.start(&runtime, model).await.ok();
@@ -87,18 +92,17 @@ impl LoadedModels {
     }
 
     pub fn fetched(&self) -> Vec<&'static str> {
-        self.files
-            .keys()
-            .copied()
-            .chain(self.engines.keys().copied().flat_map(site_files))
-            .collect()
+        let samples = SAMPLES.iter().map(|sample| sample.features);
+        let shipped = self.engines.keys().filter(|model| base(model) == **model);
+        let samples = samples.filter(|name| self.files.contains_key(&site_path(name)));
+        samples.chain(shipped.flat_map(|model| model.site_files())).collect()
     }
 
     /// A sample photo's features, if they are from this model's encoder.
     pub fn stored_features(&self, source: &ImageSource, model: Model) -> Option<&Weights> {
         let sample =
             source.sample().filter(|_| model.encoder.name == photo_model().encoder.name)?;
-        self.files.get(sample.features)
+        self.files.get(&site_path(sample.features))
     }
 
     /// Keeps the weights, and lets go of the backend.
@@ -119,17 +123,24 @@ impl LoadedModels {
     /// The model must have been fetched.
     pub async fn start(&mut self, runtime: &Runtime, model: Model) -> Result<()> {
         let Entry::Vacant(stopped) = self.engines.entry(model) else { return Ok(()) };
-        let architecture =
-            self.files.get(model.name()).map_or(model.encoder, |it| model.encoder_of(it));
-        let encoder = match self.encoders.entry(architecture.name) {
+        let own = |Source { role, address }| Some((role, self.files.get(&address)?.clone()));
+        let (files, base) =
+            (WeightFiles::from_iter(sources(model).into_iter().filter_map(own)), base(model));
+        let architecture = files.get(base.name()).map_or(base.encoder, |it| base.encoder_of(it));
+        let key = if architecture.name == model.encoder.name {
+            encoder_key(model)
+        } else {
+            architecture.name.into()
+        };
+        let encoder = match self.encoders.entry(key) {
             Entry::Occupied(loaded) => loaded.into_mut(),
             Entry::Vacant(absent) => {
                 let downloads = Arc::new(StoredDownloads(self.status));
-                absent.insert(Encoder::load(architecture, &self.files, downloads, runtime)?)
+                absent.insert(Encoder::load(architecture, &files, downloads, runtime)?)
             }
         };
         yield_now().await;
-        stopped.insert(Engine::load(model, encoder, &self.files)?);
+        stopped.insert(Engine::load(base, encoder, &files)?);
         yield_now().await;
         Ok(())
     }

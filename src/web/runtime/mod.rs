@@ -11,9 +11,11 @@ pub mod images;
 mod inspection;
 mod jobs;
 pub mod keyboard_focus;
+pub mod laboratory;
 mod loaded_models;
 pub mod network;
 pub mod outcome;
+mod own_weights;
 pub mod page;
 pub mod painting;
 #[cfg(feature = "probes")]

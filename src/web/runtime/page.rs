@@ -7,6 +7,7 @@ use futures_channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use leptos::prelude::*;
 use reasonscope_core::boxes::bounds::Bounds;
 use reasonscope_core::input::sentence::Task;
+use reasonscope_core::wording::as_sentence;
 use reasonscope_engine::Differences;
 use reasonscope_engine::experiment::Experiment;
 use web_sys::File;
@@ -23,7 +24,6 @@ use crate::state::layout::{BoxMethod, DisplayOptions, Focus, Mode, Part, Tool};
 use crate::state::link::Bookmark;
 use crate::state::models::{Model, referring_model};
 use crate::state::run_config::{ModelSelection, RunConfig};
-use crate::state::text::as_sentence;
 
 /// For the session. Each but the last ends with an answer to the configuration as it then stands.
 pub enum Request {
@@ -39,8 +39,12 @@ pub enum Request {
 
 /// For the file queue.
 pub enum FileTask {
-    /// Images, scenes files and lessons, told apart by their names.
+    /// Images, scenes files, lessons and weights, told apart by their names.
     Files(Vec<File>),
+    /// Files, and then a link. One that names no model keeps those among the files.
+    FromLaboratory(Vec<File>, String),
+    /// One of the visitor's gallery.
+    Image(File),
     /// A scenes file to edit, even if an upload is on show.
     SceneToEdit(File),
     /// A part of an upload, to show in its place.
@@ -123,6 +127,11 @@ pub struct Page {
     pub notice: RwSignal<Option<String>>,
     pub shader_check: RwSignal<Option<(Model, Differences)>>,
     pub encoder: EncoderStatus,
+    pub own_models: RwSignal<Vec<Model>>,
+    /// The images that last came together.
+    pub own_images: RwSignal<Vec<File>, LocalStorage>,
+    /// Files that wait for the failure browser.
+    pub for_laboratory: RwSignal<Vec<File>, LocalStorage>,
 }
 
 impl Page {
@@ -157,6 +166,9 @@ impl Page {
             notice: RwSignal::default(),
             shader_check: RwSignal::default(),
             encoder: EncoderStatus::default(),
+            own_models: RwSignal::default(),
+            own_images: RwSignal::new_local(Vec::new()),
+            for_laboratory: RwSignal::new_local(Vec::new()),
         };
         (page, requests.1, tasks.1)
     }

@@ -10,6 +10,7 @@ use anyhow::Result;
 use futures_channel::mpsc::UnboundedReceiver;
 use futures_util::future::{Either, select};
 use leptos::prelude::*;
+use reasonscope_core::wording::as_sentence;
 use reasonscope_core::yield_now::yield_now;
 use reasonscope_engine::experiment::Misfit;
 
@@ -23,7 +24,6 @@ use crate::runtime::{address, replies};
 use crate::state::layout::{Panel, Part};
 use crate::state::models::clevr_models;
 use crate::state::run_config::RunConfig;
-use crate::state::text::as_sentence;
 
 /// For so long the last result stays, dimmed, so that a quick answer does not make the page flicker.
 const PATIENCE: Duration = Duration::from_secs(1);

@@ -8,6 +8,7 @@ use js_sys::{Promise, Uint8Array};
 use leptos::prelude::*;
 use reasonscope_models::download::{Download, Downloads, Piece, Tensors, check_status};
 use reasonscope_models::pending::Pending;
+use reasonscope_models::registry;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{AbortSignal, Blob, Cache, CacheStorage, File, RequestCache, Response};
@@ -149,8 +150,7 @@ async fn read_site_copy(download: &Download, status: EncoderStatus) -> Result<Te
         |bytes: usize| status.work.set(Some(("Fetching the image encoder", bytes as f32 / whole)));
     // The bar also shows while the server has yet to reply.
     report(0);
-    let (path, mut tensors) =
-        (format!("weights/{}.safetensors", download.name), Tensors::default());
+    let (path, mut tensors) = (registry::site_path(download.name), Tensors::default());
     let read = download_slowly(&path, report).await.and_then(|bytes| tensors.add(0, &bytes));
     status.work.set(Some(("Reading the image", 0.0)));
     read.map(|()| tensors).context(MissingCopy(download.title))

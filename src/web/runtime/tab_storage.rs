@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64, Engine as _};
 use reasonscope_core::boxes::bounds::Bounds;
+use reasonscope_data::clevr::scene_code;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 
 use crate::state::image_source::{Annotation, ImageSource, Upload};
-use crate::state::scene_code;
 
 /// Each name ends with the version of its format.
 const IMAGE: &str = "reasonscope image 1";

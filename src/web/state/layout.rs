@@ -58,6 +58,18 @@ pub enum Panel {
     Capsules,
     #[strum(serialize = "hood", message = "Under the hood")]
     Inspector,
+    #[strum(message = "Train your own")]
+    Train,
+    #[strum(message = "Through training")]
+    History,
+    #[strum(message = "Browse the failures")]
+    Failures,
+}
+
+impl Panel {
+    pub fn is_in_laboratory(self) -> bool {
+        matches!(self, Self::Train | Self::History | Self::Failures)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, EnumMessage, IntoStaticStr, VariantArray)]
@@ -97,7 +109,7 @@ pub enum Part {
     Steps,
     #[strum(message = "The network’s diagram")]
     Diagram,
-    #[strum(message = "All models, capsules and code")]
+    #[strum(message = "All models, capsules, code and the laboratory")]
     Depth,
 }
 

@@ -7,11 +7,11 @@ pub mod image_source;
 pub mod layout;
 pub mod link;
 pub mod models;
+pub mod own_models;
 #[cfg(test)]
 mod properties;
 pub mod run_config;
 pub mod samples;
-pub mod scene_code;
 pub mod scenes_file;
 pub mod stored_image;
 pub mod text;

@@ -40,12 +40,6 @@ pub fn by_paper(models: impl Iterator<Item = Model>) -> Vec<Vec<Model>> {
     groups
 }
 
-/// The names of all the files in the site's `weights/` that a model runs from.
-pub fn site_files(model: Model) -> impl Iterator<Item = &'static str> {
-    let copy = model.encoder.download.filter(|download| download.is_on_site);
-    model.files().map(|file| file.name).chain(copy.map(|download| download.name))
-}
-
 /// The titles of the CLEVR architectures that have capsules, as a list in a sentence.
 pub fn titles_with_capsules() -> String {
     let models = architectures()

@@ -24,12 +24,12 @@ use reasonscope_data::clevr::parsed_query::TooLong;
 use reasonscope_data::clevr::render::{render, sketch};
 use reasonscope_data::clevr::sampler::sample_scene;
 use reasonscope_data::clevr::scene::Scene;
+use reasonscope_data::clevr::scene_code;
 use reasonscope_engine::{Backend, Engine};
 use reasonscope_models::weights::{Provenance, Weights};
 
 use crate::lessons::format::Lesson;
 use crate::state::link::Query;
-use crate::state::scene_code;
 use crate::state::scenes_file::{self, Scenes};
 
 /// Fragments that parsers tend to trip over.

@@ -6,9 +6,8 @@ use anyhow::{Context, Result, anyhow, ensure};
 use reasonscope_core::boxes::bounds::Bounds;
 use reasonscope_data::clevr::formats::{SceneFile, SceneRecord};
 use reasonscope_data::clevr::scene::Scene;
+use reasonscope_data::clevr::scene_code;
 use serde_json::json;
-
-use crate::state::scene_code;
 
 /// The first release gave every scene that it saved this name.
 const ANY_SCENE: &str = "scene.png";

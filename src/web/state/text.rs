@@ -16,15 +16,6 @@ pub fn decode(file: &[u8]) -> Cow<'_, str> {
     }
 }
 
-/// An error and its causes, with a capital and a full stop.
-pub fn as_sentence(error: &anyhow::Error) -> String {
-    let mut message = format!("{error:#}.");
-    if let Some(first_letter) = message.get_mut(..1) {
-        first_letter.make_ascii_uppercase();
-    }
-    message
-}
-
 /// "14 × 14 × 32"
 pub fn shape_of(lengths: &[usize]) -> String {
     Vec::from_iter(lengths.iter().map(usize::to_string)).join(" × ")

@@ -17,6 +17,7 @@ use crate::views::editor::history::Editor;
 use crate::views::footer::Footer;
 use crate::views::header::Header;
 use crate::views::inspector::Inspector;
+use crate::views::laboratory::LaboratoryPlace;
 use crate::views::lesson_panel::{LessonMenu, LessonPanel};
 use crate::views::listeners;
 use crate::views::model_choice::ModelNote;
@@ -105,12 +106,16 @@ fn Panels(page: Page) -> impl IntoView {
             page.focus.update(|focus| focus.panel = panel);
             if panel == Panel::Diagram {
                 scroll_to("diagram");
+            } else if panel.is_in_laboratory() {
+                scroll_to("depths");
             }
         };
         view! { <button aria-expanded=move || (open.get() == panel).to_string() on:click=toggle>{panel.title()}</button> }
     });
     let panel = move || match open.get() {
-        Panel::Closed | Panel::Diagram => ().into_any(),
+        Panel::Closed | Panel::Diagram | Panel::Train | Panel::History | Panel::Failures => {
+            ().into_any()
+        }
         Panel::Models => view! { <AllModels page /> }.into_any(),
         Panel::Capsules => view! { <CapsuleView page /> }.into_any(),
         Panel::Inspector => view! { <Inspector page /> }.into_any(),
@@ -118,7 +123,7 @@ fn Panels(page: Page) -> impl IntoView {
     view! {
         <section id="depths" aria-label="In depth" hidden=move || page.hides(Part::Depth)>
             <div class="tabs">{buttons.collect_view()}</div>
-            <div class="opened" class:subject=move || page.is_subject(Region::Panel)>{panel}</div>
+            <div class="opened" class:subject=move || page.is_subject(Region::Panel)>{panel} <LaboratoryPlace page /></div>
         </section>
     }
 }

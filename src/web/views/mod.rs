@@ -16,6 +16,7 @@ mod footer;
 mod guidance;
 mod header;
 mod inspector;
+mod laboratory;
 mod lagging;
 mod lesson_facts;
 mod lesson_panel;

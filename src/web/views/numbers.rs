@@ -15,10 +15,11 @@ use crate::runtime::keyboard_focus::{focus_on, keep_keyboard_focus};
 use crate::runtime::outcome::Reply;
 use crate::runtime::page::Page;
 use crate::state::layout::{BlockId, Focus};
-use crate::state::text::{as_sentence, shape_of};
+use crate::state::text::shape_of;
 use crate::views::inspector::listing::folded_code;
 use crate::views::lagging::{a_frame_after, settled_outcome};
 use crate::views::widgets::pixel_under;
+use reasonscope_core::wording::as_sentence;
 
 #[component]
 pub fn Numbers(page: Page) -> impl IntoView {

@@ -2,16 +2,20 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use reasonscope_models::architecture::Architecture;
 use reasonscope_models::registry;
 
 use crate::runtime::page::Page;
 use crate::runtime::service_worker::{self, Report, ask_to_keep};
-use crate::state::models::{Model, clevr_models, site_files};
+use crate::state::models::{Model, clevr_models};
 use crate::state::samples::SAMPLES;
 
 /// Every model's weights, and the sample photos' features.
 fn all_files() -> Vec<&'static str> {
-    registry::models().flat_map(site_files).chain(SAMPLES.iter().map(|it| it.features)).collect()
+    registry::models()
+        .flat_map(Architecture::site_files)
+        .chain(SAMPLES.iter().map(|it| it.features))
+        .collect()
 }
 
 #[component]
@@ -38,7 +42,7 @@ pub fn Offline(page: Page) -> impl IntoView {
     let is_kept =
         move |file: &str| report.read().iter().flat_map(|it| &it.kept).any(|it| it == file);
     let kept = move || {
-        let is_whole = |model: &Model| site_files(model).all(is_kept);
+        let is_whole = |model: &Model| Architecture::site_files(model).all(is_kept);
         Vec::from_iter(clevr_models().filter(is_whole).map(|model| model.title))
     };
     let has_all = move || all_files().into_iter().all(is_kept);

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use reasonscope_core::wording::as_sentence;
 use reasonscope_models::download::{Download, Piece};
 use web_sys::AbortController;
 
@@ -10,7 +11,6 @@ use crate::runtime::page::Page;
 use crate::runtime::storage::{self, Origin};
 use crate::state::models::photo_model;
 use crate::state::run_config::ModelSelection;
-use crate::state::text::as_sentence;
 use crate::views::widgets::file_button;
 
 /// An encoder's download, and how much of it is on this device.

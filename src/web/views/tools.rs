@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use crate::runtime::images::Image;
+use crate::runtime::images::{BlobUrl, Image};
 use crate::runtime::page::{FileTask, Page};
 use crate::state::gallery;
 use crate::state::image_source::{Annotation, ImageSource};
@@ -85,15 +85,32 @@ fn Gallery(page: Page) -> impl IntoView {
     let credit =
         move || Some(view! { <p class="hint">{page.config.read().source.sample()?.credit}</p> });
     let upload = move |event| page.enqueue(FileTask::Files(chosen_files(&event)));
+    let own_image = move |file: web_sys::File| {
+        let (name, url) = (
+            file.name(),
+            BlobUrl(web_sys::Url::create_object_url_with_blob(&file).unwrap_or_default()),
+        );
+        let (label, address) = (name.clone(), url.0.clone());
+        on_cleanup(move || drop(url));
+        let is_shown = move || page.config.read().source.upload().is_some_and(|it| it.name == name);
+        view! {
+            <button aria-label=label.clone() title=label aria-pressed=move || is_shown().to_string() on:click=move |_| page.enqueue(FileTask::Image(file.clone()))>
+                <img src=address alt="" loading="lazy" />
+            </button>
+        }
+    };
     view! {
         <div class="gallery" role="group" aria-label="Choose an image">
             {(0..gallery::SCENES.len()).map(scene).collect_view()}
             {SAMPLES.iter().enumerate().map(photo).collect_view()}
             <label class="upload file">
-                <input type="file" accept="image/*,.json" multiple on:change=upload />
+                <input type="file" accept="image/*,.json,.jsonl,.safetensors,.checkpoint" multiple on:change=upload />
                 <strong>"Upload an image"</strong>
                 <small>"or drop or paste one"</small>
             </label>
+        </div>
+        <div class="gallery own" role="group" aria-label="Your images" hidden=move || page.own_images.read().is_empty()>
+            {move || page.own_images.get().into_iter().map(own_image).collect_view()}
         </div>
         <p class="hint" hidden=move || page.config.read().source.upload().is_none()>
             "Your image stays on this device, and the link leaves it out. " {crop_button(page)}

@@ -23,7 +23,7 @@ pub struct SceneFile {
     pub scenes: Vec<SceneRecord>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct SceneRecord {
     pub image_filename: String,
     /// Written for other readers.
@@ -36,7 +36,7 @@ pub struct SceneRecord {
     #[serde(skip_deserializing)]
     relationships: BTreeMap<&'static str, Vec<Vec<usize>>>,
     /// CLEVR-Ref+'s boxes, keyed from 1.
-    #[serde(default, skip_serializing)]
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     obj_bbox: BTreeMap<usize, Bounds>,
     #[serde(default)]
     look: Look,
@@ -47,7 +47,7 @@ pub struct SceneRecord {
     foreign_things: Vec<ForeignThing>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct ObjectRecord {
     size: String,
     color: String,

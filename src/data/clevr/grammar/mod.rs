@@ -3,6 +3,7 @@
 mod closure;
 mod contrast;
 pub mod everyday;
+mod exercise;
 mod expressions;
 mod family;
 mod held_out;
@@ -16,6 +17,7 @@ mod sentences;
 mod wording;
 
 pub use self::closure::ClosureTest;
+pub use self::exercise::Exercise;
 pub use self::family::Family;
 pub use self::held_out::is_held_out;
 pub use self::queries::{Expression, Question};

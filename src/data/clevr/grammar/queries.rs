@@ -8,6 +8,7 @@ use super::nesting::{self, Freedom};
 use super::programs;
 use super::wording::{Style, Wording};
 use crate::clevr::executor::{Objects, execute, select};
+use crate::clevr::formats::{QuestionRecord, program_records};
 use crate::clevr::program::{Answer, Program};
 use crate::clevr::scene::Scene;
 
@@ -61,7 +62,21 @@ impl Question {
         Self::worded(test.draw(scene, random), scene, 0.0, random)
     }
 
-    fn worded(
+    /// As a file has it. `image` is an index and a file name.
+    pub fn record(&self, scene: &Scene, image: (usize, &str)) -> QuestionRecord {
+        QuestionRecord {
+            id: None,
+            question_index: None,
+            image_index: image.0,
+            image_filename: image.1.to_owned(),
+            question: self.wording.text(),
+            answer: execute(&self.program, scene).map(|it| it.text(scene)).unwrap_or_default(),
+            program: program_records(&self.program),
+            template_filename: None,
+        }
+    }
+
+    pub(super) fn worded(
         program: Option<Program>,
         scene: &Scene,
         casual_chance: f32,

@@ -72,7 +72,8 @@ pub fn with_foreign(
 
 /// Turns every hue, too little to change its name, and makes it paler or deeper. Grays stay as they are.
 fn repaint(levels: &mut [f32], random: &mut Random) {
-    let turn = Quat::from_axis_angle(Vec3A::ONE.normalize().into(), random.jitter(13_f32.to_radians()));
+    let turn =
+        Quat::from_axis_angle(Vec3A::ONE.normalize().into(), random.jitter(13_f32.to_radians()));
     let (saturation, lightening) = (random.between(0.55, 1.3), random.between(-0.2, 0.6));
     for pixel in levels.as_chunks_mut().0 {
         let color = Vec3A::from(*pixel);

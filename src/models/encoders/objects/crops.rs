@@ -77,9 +77,7 @@ pub async fn choose<'a>(
     };
     let closer =
         most_natural(crops.iter().filter(is_closer).filter(holds_all).collect(), &encode).await?;
-    Ok(closer
-        .filter(|it| it.regions.len() > usual.regions.len())
-        .unwrap_or(usual))
+    Ok(closer.filter(|it| it.regions.len() > usual.regions.len()).unwrap_or(usual))
 }
 
 async fn most_natural<'a>(

@@ -5,6 +5,7 @@ use reasonscope_data::clevr::program::Program;
 
 use super::model::{Engine, Node, Seen};
 use crate::nn::layers::values;
+use crate::recording::record;
 
 pub struct Execution {
     /// The root last.
@@ -29,13 +30,23 @@ impl Engine {
     }
 
     pub fn execute(&self, seen: &Seen, program: &Program, tokens: Option<&[Token]>) -> Execution {
-        let outputs = self.run_one(seen, program, tokens).into_iter();
-        let selections = Vec::from_iter(outputs.map(|node| self.readout.read(node.output)));
-        let nodes = selections.iter().map(|selection| Segmentation {
-            cells: values(selection.both_logits().transpose()),
-            pixels: values(self.segmenter.forward(selection, seen.outlines.clone(), &self.plain())),
+        let outputs = self.run_one(seen, program, tokens);
+        record("stem", &seen.stem);
+        for Node { output, guidance } in &outputs {
+            record("step.#.output", output);
+            guidance.iter().for_each(|(guides, _)| record("guides.#", guides));
+        }
+        let selections =
+            Vec::from_iter(outputs.into_iter().map(|node| self.readout.read(node.output)));
+        let nodes = selections.iter().map(|selection| {
+            let cells = selection.both_logits().transpose();
+            let pixels = self.segmenter.forward(selection, seen.outlines.clone(), &self.plain());
+            record("step.#.cell_logits", &cells);
+            record("step.#.pixel_logits", &pixels);
+            Segmentation { cells: values(cells), pixels: values(pixels) }
         });
-        let root = &selections[selections.len() - 1..];
-        Execution { nodes: nodes.collect(), answer_logits: values(self.classifier.forward(root)) }
+        let answer_logits = self.classifier.forward(&selections[selections.len() - 1..]);
+        record("answer_logits", &answer_logits);
+        Execution { nodes: nodes.collect(), answer_logits: values(answer_logits) }
     }
 }

@@ -90,7 +90,7 @@ impl Mac {
     pub fn reason(&self, cells: Tensor<2>, questions: &Questions) -> Reasoning {
         let (config, count) = (&self.config, questions.tokens.len());
         let cells = self.read.cells(unit_rms(cells), questions, config);
-        let words = self.question.read(questions.tokens);
+        let words = self.question.read(questions.tokens).recorded();
         let attention = WordAttention::new(questions, words.states.clone(), words.states);
         let question = bounded(self.from_question.apply(words.summary.clone()), 1.0);
 

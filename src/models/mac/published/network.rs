@@ -16,6 +16,7 @@ use crate::published::config::Config;
 use crate::published::kernels::{Outputs, QuestionGraph};
 use crate::published::network::{Activations, Network, Role, StepActivations};
 use crate::published::stem::Stem;
+use crate::recording::record;
 use crate::stepwise::replay::StepReplay;
 
 impl Network for Mac {
@@ -32,13 +33,23 @@ impl Network for Mac {
     }
 
     fn activations(&self, cells: Tensor<2>, tokens: &[Token]) -> Activations {
+        record("cells", &cells);
         let reasoning = self.reason(cells, &Questions { tokens: &[tokens.into()], images: &[0] });
-        let step = |StepOutput { word_attention, mask, map, .. }| StepActivations {
-            module_weights: Vec::new(),
-            word_attention: values(word_attention),
-            masks: self.config.capsules.map_or(Vec::new(), |_| values(mask)),
-            map: values(map),
+        let step = |StepOutput { intent, word_attention, control, mask, map, memory }| {
+            record("step.#.intent", &intent);
+            record("step.#.word_attention", &word_attention);
+            record("step.#.control", &control);
+            record("step.#.capsule_mask", &mask);
+            record("step.#.map", &map);
+            record("step.#.memory", &memory);
+            StepActivations {
+                module_weights: Vec::new(),
+                word_attention: values(word_attention),
+                masks: self.config.capsules.map_or(Vec::new(), |_| values(mask)),
+                map: values(map),
+            }
         };
+        record("answer_logits", &reasoning.answer_logits);
         Activations {
             steps: reasoning.steps.into_iter().map(step).collect(),
             answer_logits: values(reasoning.answer_logits),

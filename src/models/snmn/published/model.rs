@@ -110,7 +110,7 @@ impl Snmn {
     pub fn reason(&self, cells: Tensor<2>, questions: &Questions, least_weight: f32) -> Reasoning {
         let (config, count, device) = (&self.config, questions.tokens.len(), cells.device());
         let cells = Cells::new(cells, &questions.cell_layout(config.cells()), config.logit_bound);
-        let words = self.question.read(questions.tokens);
+        let words = self.question.read(questions.tokens).recorded();
         let attention = WordAttention::new(questions, words.states, words.embeddings);
 
         let mut query = self.first_query.val().repeat_dim(0, count);

@@ -19,6 +19,7 @@ use crate::published::config::Config;
 use crate::published::kernels::{Outputs, QuestionGraph};
 use crate::published::network::{Activations, Network, Role, StepActivations};
 use crate::published::stem::Stem;
+use crate::recording::record;
 use crate::stepwise::module_kind::Kind;
 use crate::stepwise::replay::StepReplay;
 
@@ -36,12 +37,19 @@ impl Network for Snmn {
     }
 
     fn activations(&self, cells: Tensor<2>, tokens: &[Token]) -> Activations {
+        record("cells", &cells);
         let reasoning =
             self.reason(cells, &Questions { tokens: &[tokens.into()], images: &[0] }, 0.0);
-        let step = |StepOutput { module_logits, word_attention, query, map, .. }| {
+        let step = |StepOutput { module_logits, intent, word_attention, query, map, .. }| {
+            record("step.#.module_logits", &module_logits);
+            record("step.#.intent", &intent);
+            record("step.#.word_attention", &word_attention);
+            record("step.#.query", &query);
+            record("step.#.map", &map);
             let layers = (0..READERS.len()).filter_map(|reader| self.mask_layer(reader));
             let masks =
                 layers.map(|layer| mask(layer.forward(query.clone()), self.config.has_hard_mask()));
+            let masks = masks.inspect(|mask| record("capsule_mask.#", mask));
             StepActivations {
                 module_weights: values(softmax(module_logits, 1)),
                 word_attention: values(word_attention),
@@ -49,6 +57,7 @@ impl Network for Snmn {
                 map: values(map),
             }
         };
+        record("answer_logits", &reasoning.answer_logits);
         Activations {
             steps: reasoning.steps.into_iter().map(step).collect(),
             answer_logits: values(reasoning.answer_logits),

@@ -100,11 +100,19 @@ impl TokenizedQuestion {
     }
 
     /// The same, with the answer that its program gives. None if that is out of the model's reach.
-    pub fn paired(record: &QuestionRecord, scene: &Scene, syllabus: Syllabus) -> Result<Option<Self>> {
+    pub fn paired(
+        record: &QuestionRecord,
+        scene: &Scene,
+        syllabus: Syllabus,
+    ) -> Result<Option<Self>> {
         let tokens = Sentence::parse(&record.question)?.tokens(tokens_of(syllabus));
         Ok(record.program()?.filter(is_in_reach).and_then(|program| {
             let answer = execute(&program, scene)?.answer.index()?;
-            Some(Self { words: tokens.into_iter().map(|token| (token, None)).collect(), program, answer })
+            Some(Self {
+                words: tokens.into_iter().map(|token| (token, None)).collect(),
+                program,
+                answer,
+            })
         }))
     }
 }
@@ -132,7 +140,9 @@ fn draw_everyday(
         std::iter::repeat_with(|| match random.pick_place(&[4.0, 7.0 * progress, progress]) {
             0 => Some(Question::draw(scene, mix, random)).filter(is_current),
             1 => everyday::draw(scene, random),
-            _ => Question::draw_nested(scene, random).filter(|it| is_in_reach(&it.program)).filter(is_current),
+            _ => Question::draw_nested(scene, random)
+                .filter(|it| is_in_reach(&it.program))
+                .filter(is_current),
         });
     drawn.find_map(|question| question).expect("the draws never end")
 }

@@ -3,5 +3,6 @@
 pub mod examples;
 pub mod layout;
 pub mod losses;
+mod relabelling;
 pub mod sampler;
 pub mod start;

@@ -6,10 +6,12 @@ use reasonscope_core::input::vocabulary::Token;
 use reasonscope_core::random::Random;
 use reasonscope_data::clevr::attributes::VALUES;
 use reasonscope_data::clevr::formats::QuestionRecord;
+use reasonscope_data::clevr::grammar::Exercise;
 use reasonscope_data::clevr::scene::Scene;
 use reasonscope_data::clevr::syllabus::Syllabus;
 
 use super::examples::{Example, Planner, StepTarget, TokenizedQuestion};
+use super::relabelling::relabel;
 use crate::encoders::objects::grid::{ATTRIBUTES, FEATURES, GRID, GRID_LENGTH, PRESENCE};
 use crate::nn::layers::tensor;
 use crate::stepwise::cells::{Cells, Selection};
@@ -30,6 +32,8 @@ pub struct Sampler {
     given: Vec<(usize, Vec<TokenizedQuestion>)>,
     /// For each scene, questions to mix with the made-up ones.
     extra: Vec<Vec<TokenizedQuestion>>,
+    /// If there are any, made-up questions are of these alone, and every scene is relabelled.
+    exercises: Vec<Exercise>,
     syllabus: Syllabus,
     planner: Planner,
 }
@@ -45,7 +49,11 @@ pub struct Batch {
 impl Sampler {
     pub fn new(scenes: Vec<Scene>, grids: Vec<f32>, syllabus: Syllabus, planner: Planner) -> Self {
         let extra = scenes.iter().map(|_| Vec::new()).collect();
-        Self { scenes, grids, given: Vec::new(), extra, syllabus, planner }
+        Self { scenes, grids, given: Vec::new(), extra, exercises: Vec::new(), syllabus, planner }
+    }
+
+    pub fn keep_to_exercises(&mut self, exercises: &[Exercise]) {
+        self.exercises = exercises.into();
     }
 
     /// Also asks those of these questions that have a program which the model can follow. Returns how many.
@@ -92,20 +100,30 @@ impl Sampler {
                 }
             };
             let grid = &self.grids[image * GRID_LENGTH..][..GRID_LENGTH];
-            let sample = match config.reads_cells_alone() {
+            let mut sample = match config.reads_cells_alone() {
                 true => sample_cells(grid, cells, random),
                 false => (grid.to_vec(), vec![1.0; GRID.cells()]),
             };
+            let relabelled = (!self.exercises.is_empty())
+                .then(|| relabel(&self.scenes[image], &mut sample.0, random));
             features.extend(sample.0);
             shares.extend(sample.1);
 
-            let (scene, extra) = (&self.scenes[image], &self.extra[image]);
+            let (scene, extra) =
+                (relabelled.as_ref().unwrap_or(&self.scenes[image]), &self.extra[image]);
             let drawn = std::iter::repeat_with(|| match given.len() {
                 0 if !extra.is_empty() && random.chance(EXTRA_SHARE) => {
                     Example::new(&extra[random.below(extra.len())], scene, self.planner)
                 }
                 0 => {
-                    let question = TokenizedQuestion::draw(scene, self.syllabus, step, random);
+                    let question = match &self.exercises[..] {
+                        [] => TokenizedQuestion::draw(scene, self.syllabus, step, random),
+                        kinds => TokenizedQuestion::new(
+                            random.pick(kinds).draw(scene, random),
+                            self.syllabus,
+                            random,
+                        ),
+                    };
                     Example::new(&question, scene, self.planner)
                 }
                 count => Example::new(&given[random.below(count)], scene, self.planner),

@@ -19,7 +19,12 @@ pub const NO_SUCH_PRESET: &str = "the paper has MAC with 4, 6 or 12 steps, and S
 const EVERYDAY_CLASSIFIER: usize = 192;
 
 pub const fn recipe(start: Start) -> Recipe {
-    Recipe { steps: 8_000, rate: USUAL_RATE, flags: &[Flag::Stepwise, Flag::Encoder, Flag::ExtraQuestions], start }
+    Recipe {
+        steps: 8_000,
+        rate: USUAL_RATE,
+        flags: &[Flag::Stepwise, Flag::Encoder, Flag::Coached],
+        start,
+    }
 }
 
 /// The sizes of the weights in `weights/`, but for their syllabus. A baseline has as many channels as its capsule twin.
@@ -57,12 +62,32 @@ pub fn paper_widths(steps: usize, types: Option<usize>) -> Config {
     }
 }
 
+/// Small enough to learn in a browser while a class watches. It knows only CLEVR's words.
+fn small_widths(has_capsules: bool) -> Config {
+    let (steps, types) = (4, 4);
+    Config {
+        embedding: 32,
+        hidden: 16,
+        stem: if has_capsules { vec![32] } else { vec![32, types * CAPSULE] },
+        capsules: has_capsules.then_some(CapsuleConfig::plain(types)),
+        read: 32,
+        memory: 32,
+        classifier: 64,
+        ..shipped_widths(steps, false)
+    }
+}
+
 /// `config`, with the syllabus, steps, capsules and ablations that were asked for.
 pub fn configured(mut config: Config, request: &Request) -> Result<Config> {
     let options @ StepwiseOptions { masked_convolution, hard_mask, shared_mask, .. } =
         request.stepwise;
+    let is_small = !request.exercises.is_empty();
+    if is_small {
+        config = small_widths(config.capsules.is_some());
+    }
     config.steps = options.reasoning_steps.unwrap_or(config.steps);
-    if !request.syllabus.is_clevr() && !config.is_photo && options.preset.is_none() {
+    let has_shipped_sizes = !config.is_photo && !is_small && options.preset.is_none();
+    if !request.syllabus.is_clevr() && has_shipped_sizes {
         config.syllabus = request.syllabus;
         (config.tokens, config.classifier) = (request.syllabus.tokens(), EVERYDAY_CLASSIFIER);
     }
@@ -101,6 +126,10 @@ pub fn sampler(
     if let Some(questions) = given {
         provenance.recipe["given_questions"] = json!(questions.len());
         sampler.keep_to(questions)?;
+    }
+    if !request.exercises.is_empty() {
+        provenance.recipe["exercises"] = request.exercises.iter().map(<&str>::from).collect();
+        sampler.keep_to_exercises(request.exercises);
     }
     let extra = request.data.extra_questions()?;
     if !extra.is_empty() {

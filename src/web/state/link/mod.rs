@@ -6,16 +6,17 @@ use std::ops::RangeInclusive;
 use anyhow::{Context, Result, ensure};
 use reasonscope_core::boxes::threshold::Thresholding;
 use reasonscope_core::input::sentence::Task;
+use reasonscope_data::clevr::scene_code;
 use reasonscope_engine::experiment::Experiment;
 use reasonscope_engine::parameters::{Parameters, index};
 use reasonscope_models::inspection::worked::Picks;
-use reasonscope_models::registry;
 
+use crate::state::gallery;
 use crate::state::image_source::ImageSource;
 use crate::state::layout::{BoxMethod, Choice, DisplayOptions, Focus};
+use crate::state::own_models;
 use crate::state::run_config::{ModelSelection, RunConfig};
 use crate::state::samples::SAMPLES;
-use crate::state::{gallery, scene_code};
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Link {
@@ -49,6 +50,17 @@ impl Query {
 
     pub fn is_about_an_upload(&self) -> bool {
         self.0.text("scene") == Some("upload")
+    }
+
+    pub fn is_about_lost_weights(&self) -> bool {
+        ["model", "versus"]
+            .into_iter()
+            .filter_map(|name| self.0.text(name))
+            .any(own_models::is_lost)
+    }
+
+    pub fn has_model(&self) -> bool {
+        self.0.text("model").is_some()
     }
 
     /// If it does not, a lesson that it names supplies the configuration.
@@ -101,7 +113,7 @@ impl Query {
         });
         let task = self.0.one("task", "answer or refer", Task::from_name)?;
         config.ask(self.0.text("q").unwrap_or(&config.question).to_owned(), task)?;
-        let model = |name| self.0.text(name).map(registry::model).transpose();
+        let model = |name| self.0.text(name).map(own_models::model).transpose();
         let first = model("model")?.unwrap_or(config.selection.model);
         config.selection = ModelSelection::only(first).beside(model("versus")?);
         if !has_lost_its_image {

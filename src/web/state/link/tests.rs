@@ -1,4 +1,5 @@
 use reasonscope_data::clevr::attributes::Value::*;
+use reasonscope_data::clevr::scene_code;
 use reasonscope_data::clevr::testing::scene_of;
 
 use reasonscope_engine::experiment::Force;

@@ -4,11 +4,12 @@
 use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine as _};
 use glam::{Vec2, Vec3A};
-use reasonscope_data::clevr::attributes::Attribute;
-use reasonscope_data::clevr::camera::Camera;
-use reasonscope_data::clevr::render::Look;
-use reasonscope_data::clevr::scene::{Object, Scene};
 use serde::{Deserialize, Serialize};
+
+use super::attributes::Attribute;
+use super::camera::Camera;
+use super::render::Look;
+use super::scene::{Object, Scene};
 
 const VERSION: u8 = 1;
 

@@ -1,0 +1,27 @@
+import { it } from "node:test";
+import { site, button, answerTo, downloads } from "./harness.js";
+import { run, pointFrom, survey } from "./laboratory.js";
+const open = site();
+it("x", async (test) => {
+  let size;
+  const page = await open(test, { prepare: (p) => { size = downloads(p); p.on("console", (m) => console.log("C", m.text().slice(0,600))); } });
+  await answerTo(page); console.log(await size());
+  await button(page, "Laboratory").click();
+  await button(run(page), "Play").waitFor();
+  await page.screenshot({ path: "/tmp/lead/s0.png" });
+  const t = Date.now();
+  await button(run(page), "Play").click();
+  for (const s of [0, 25, 100, 200, 300, 400,500,600,700]) console.log(await pointFrom(run(page), s), Date.now() - t);
+  await button(run(page), "Pause").click();
+  await button(page, "Add a second run").click();
+  await page.screenshot({ path: "/tmp/lead/s1.png" });
+  await button(page, "Through training").click();
+  await page.locator(".lab-panel:not([hidden])").getByTestId("pinned-answer").last().waitFor();
+  await page.screenshot({ path: "/tmp/lead/s2.png" });
+  await button(page, "Browse the failures").click();
+  await page.getByLabel("Second model").selectOption("MAC as published");
+  const t2 = Date.now(); console.log(await survey(page), Date.now() - t2);
+  await page.screenshot({ path: "/tmp/lead/s3.png", fullPage: false });
+  await page.getByTestId("rows").scrollIntoViewIfNeeded();
+  await page.screenshot({ path: "/tmp/lead/s4.png", fullPage: false });
+});
