@@ -219,20 +219,3 @@ fn a_run_logs_the_accuracy_that_eval_gives_its_weights() {
     folder.fail(&train("--out ."), "iep.log.csv is not a training log");
     assert_eq!(folder.read("iep.log.csv"), b"my,notes");
 }
-
-#[test]
-fn people_s_questions_are_paired_with_scenes_and_trained_on() {
-    let folder = Folder::new();
-    folder.succeed(&words("generate --out data --scenes 12 --width 240 --questions 0"));
-    let asked = |question, answer| json!({ "image_filename": "lost.png", "question": question, "answer": answer });
-    let questions = [asked("how many balls do u see", "2"), asked("Is there a cube?", "purple")];
-    folder.write("humans.json", json!({ "questions": questions }).to_string());
-    let pair = "pair --questions humans.json --data data --out people.json --backend cpu";
-    folder.fail(&words(pair), "writes programs");
-    folder.succeed(&words(&format!("{pair} --model lg-cosatt")));
-
-    let report = folder.json(&words("eval --data data --questions people.json"));
-    assert_eq!(report["executor agrees with the file"], json!({ "percent": 100.0, "of": 3 }));
-    folder.succeed(&words("train mac --data data --out run --steps 1 --extra-questions people.json"));
-    assert_eq!(common::provenance(&folder.read("run/mac.safetensors"))["recipe"]["extra_questions"], 3);
-}

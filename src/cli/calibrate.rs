@@ -23,7 +23,7 @@ pub struct Options {
     /// Receives the model's weights, with their temperature and a profile of their capsules
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// First round the weights to eight significant bits, which makes them a fifth smaller to download
+    /// First round the weights to seven significant bits, which makes them a quarter smaller to download
     #[arg(long)]
     coarsen: bool,
     #[command(flatten)]

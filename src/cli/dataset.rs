@@ -18,7 +18,7 @@ pub struct Dataset {
     /// Of the scenes file.
     checksum: u32,
     pub scenes: Vec<Scene>,
-    pub image_names: Vec<String>,
+    image_names: Vec<String>,
     images: PathBuf,
     questions: PathBuf,
 }
@@ -56,13 +56,8 @@ impl Dataset {
 
     /// The folder's own questions, each with the index of its scene.
     pub fn questions(&self) -> Result<Vec<(usize, QuestionRecord)>> {
-        self.questions_in(&self.questions)
-    }
-
-    /// The same from another file.
-    pub fn questions_in(&self, file: &Path) -> Result<Vec<(usize, QuestionRecord)>> {
         let scene_of: HashMap<&String, usize> = self.image_names.iter().zip(0..).collect();
-        let records = files::read_json::<QuestionFile>(file)?.answered()?;
+        let records = files::read_json::<QuestionFile>(&self.questions)?.answered()?;
         let read = records.into_iter().map(|record| {
             let name = &record.image_filename;
             let scene =

@@ -15,7 +15,6 @@ mod generated_sets;
 mod held_out;
 mod json_lines;
 mod model_options;
-mod pair;
 mod photo_features;
 mod progress;
 mod render;
@@ -46,8 +45,6 @@ enum Command {
     Render(render::Options),
     /// Make a data set: scenes, images, questions and referring expressions
     Generate(generate::Options),
-    /// Find generated scenes that fit people's questions, to train on their wording
-    Pair(pair::Options),
     /// Train the encoder, the program generator or a model
     Train(train::Options),
     /// Fit a model's confidence to its accuracy on held-out questions
@@ -66,7 +63,6 @@ pub fn run_command_line() -> ExitCode {
         Command::Encode(options) => encode::run(&options),
         Command::Render(options) => render::run(&options),
         Command::Generate(options) => generate::run(&options),
-        Command::Pair(options) => pair::run(&options),
         Command::Train(options) => train::run(&options),
         Command::Calibrate(options) => calibrate::run(&options),
         Command::Eval(options) => eval::run(&options),

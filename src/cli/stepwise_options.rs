@@ -16,7 +16,7 @@ pub struct StepwiseOptions {
     #[arg(long)]
     preset: Option<Preset>,
     /// Train the laboratory's small model, on one-word, several-words, relation or same-as questions
-    #[arg(long, value_name = "KIND,…", value_delimiter = ',', conflicts_with_all = ["preset", "given_questions", "extra_questions"])]
+    #[arg(long, value_name = "KIND,…", value_delimiter = ',', conflicts_with_all = ["preset", "given_questions"])]
     pub exercises: Vec<Exercise>,
     /// T [default: 9 for SNMN, 5 for MAC]
     #[arg(long, value_name = "T", conflicts_with = "preset")]

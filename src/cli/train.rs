@@ -53,9 +53,6 @@ pub struct Options {
     /// Also keep the weights as they are after these steps, as NAME-STEP.safetensors
     #[arg(long, value_name = "STEP,…", value_delimiter = ',')]
     keep_at: Vec<usize>,
-    /// Round the weights to eight significant bits, as `calibrate --coarsen` does. The checkpoint stays exact
-    #[arg(long)]
-    coarsen: bool,
     #[arg(long, default_value = "cpu")]
     device: DeviceName,
     /// For lg-cosatt and paper-lg-cosatt: one of the paper's ablations
@@ -181,13 +178,6 @@ fn train(
             resumed.with_context(|| format!("cannot resume from {}", checkpoint.display()))?;
         curve = Curve::resumed(curve_file, trainer.steps_done())?;
     }
-    let write_weights = |path: &Path, trainer: &Trainer| {
-        let mut weights = trainer.weights();
-        if options.coarsen {
-            weights.coarsen();
-        }
-        weights_files::write(path, &weights)
-    };
     let (mut progress, mut saved_at) = (Progress::new(trainer.steps_done(), steps), Instant::now());
     while trainer.steps_done() < last_step {
         let (StepReport { figures, questions }, step) = (trainer.step()?, trainer.steps_done());
@@ -197,10 +187,10 @@ fn train(
             point["held-out accuracy"] = rounded(held_out.accuracy(trainer.weights())?);
         }
         if options.keep_at.contains(&step) {
-            write_weights(&path(&format!("-{step}.safetensors")), &trainer)?;
+            weights_files::write(&path(&format!("-{step}.safetensors")), &trainer.weights())?;
         }
         if step == last_step || saved_at.elapsed() > CHECKPOINT_INTERVAL {
-            write_weights(weights, &trainer)?;
+            weights_files::write(weights, &trainer.weights())?;
             curve.write(curve_file)?;
             curve.write_log(log)?;
             weights_files::write(checkpoint, &trainer.checkpoint()?)?;
@@ -208,7 +198,7 @@ fn train(
         }
     }
     if trainer.steps_done() == 0 || !weights.exists() {
-        write_weights(weights, &trainer)?;
+        weights_files::write(weights, &trainer.weights())?;
     }
     progress.finish();
     eprintln!("{} of {steps} steps done: {}", trainer.steps_done(), weights.display());
@@ -240,8 +230,7 @@ impl Options {
                 "none of SNMN's and MAC's options",
             ),
             (Flag::Encoder, self.data.encoder.is_some(), "no --encoder"),
-            (Flag::Coached, self.data.extra_questions.is_some(), "no --extra-questions"),
-            (Flag::Coached, !self.stepwise.exercises.is_empty(), "no --exercises"),
+            (Flag::Exercises, !self.stepwise.exercises.is_empty(), "no --exercises"),
             (Flag::ResNet, self.resnet50, "no --resnet50"),
             (Flag::PaperSize, self.paper_size, "no --paper-size"),
             (Flag::LogitBound, self.logit_bound.is_some(), "no --logit-bound"),

@@ -34,9 +34,6 @@ pub struct DataOptions {
     /// The frozen encoder's weights [default: the built-in ones]
     #[arg(long, value_name = "FILE")]
     pub encoder: Option<PathBuf>,
-    /// For a coached SNMN or MAC: take a fifth of the questions from this file, which `pair` wrote
-    #[arg(long, value_name = "FILE")]
-    pub extra_questions: Option<PathBuf>,
     /// For program-generator: add REINFORCE on questions that have answers and scenes
     #[arg(long, num_args = 2, value_names = ["QUESTIONS", "SCENES"], requires = "from")]
     pub reinforce: Option<Vec<PathBuf>>,
@@ -129,11 +126,6 @@ impl TrainingData for DataFiles<'_> {
 
     fn questions(&self) -> Result<Vec<(usize, QuestionRecord)>> {
         self.dataset()?.questions()
-    }
-
-    fn extra_questions(&self) -> Result<Vec<(usize, QuestionRecord)>> {
-        let file = self.options.extra_questions.as_ref();
-        file.map_or(Ok(Vec::new()), |file| self.dataset()?.questions_in(file))
     }
 
     fn scene_features(&self, encoder: &Weights, length: usize, encode: Encode) -> Result<Vec<f32>> {

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use burn::module::{ModuleMapper, ModuleVisitor, Param};
 use burn::prelude::*;
-use half::{bf16, f16};
+use half::f16;
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::de::DeserializeOwned;
@@ -179,10 +179,12 @@ impl Weights {
         larger
     }
 
-    /// Rounds every number to eight significant bits, so that the file compresses better.
+    /// Rounds every number to seven significant bits, so that the file compresses better.
     pub fn coarsen(&mut self) {
-        let numbers = self.tensors.values_mut().flat_map(|(_, values)| values);
-        numbers.for_each(|number| *number = bf16::from_f32(*number).to_f32());
+        const LAST_PLACE: u32 = 1 << (f32::MANTISSA_DIGITS - 7);
+        for number in self.tensors.values_mut().flat_map(|(_, values)| values) {
+            *number = f32::from_bits((number.to_bits() + LAST_PLACE / 2) & !(LAST_PLACE - 1));
+        }
     }
 
     /// Checkpoints keep f32, so that a resumed run goes on exactly. Other files are f16.

@@ -78,7 +78,7 @@ describe("the laboratory", () => {
   it("slides through the published pairs' training", async (test) => {
     const page = await open(test, { query: "?open=history" });
     const maps = async () => {
-      await run(page, "SNMN-Caps as published").getByTestId("pinned-answer").waitFor();
+      await run(page, "SNMN-Caps (as published)").getByTestId("pinned-answer").waitFor();
       return page.locator(".pinned-steps").last().innerHTML();
     };
     const early = await maps();

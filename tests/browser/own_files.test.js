@@ -23,7 +23,7 @@ describe("own weights in the shaders", () => {
     await ask(page, "How many cubes are there?");
     assert.equal(await answerTo(page, "How many cubes are there?"), await page.getByTestId("other-answer").textContent());
     assert.equal(await page.getByTestId("backend").textContent(), "Running on WebGPU");
-    assert.match(await page.getByTestId("coaching").textContent(), /<i>old\. A SNMN-Caps from a file/);
+    assert.match(await page.getByTestId("coaching").textContent(), /<i>old\. SNMN-Caps from a file/);
   });
 });
 

@@ -12,7 +12,6 @@ pub mod function;
 pub mod grammar;
 mod look;
 mod objects;
-pub mod pairing;
 pub mod parsed_query;
 mod places;
 pub mod program;

@@ -39,15 +39,11 @@ pub(super) fn filled(mut scene: Scene, count: usize, random: &mut Random) -> Sce
     loop {
         scene.objects.clear();
         let placed = (0..count).all(|_| add_object(&mut scene, random));
-        if placed && shows_every_object(&scene) {
+        let shows = |object| visible_pixels(&scene, object).nth(MIN_VISIBLE_PIXELS - 1).is_some();
+        if placed && (0..count).all(shows) {
             return scene;
         }
     }
-}
-
-pub(super) fn shows_every_object(scene: &Scene) -> bool {
-    let shows = |object| visible_pixels(scene, object).nth(MIN_VISIBLE_PIXELS - 1).is_some();
-    (0..scene.objects.len()).all(shows)
 }
 
 /// False if there was no room.
@@ -56,7 +52,6 @@ pub fn add_object(scene: &mut Scene, random: &mut Random) -> bool {
         values: Attribute::ALL.map(|attribute| random.pick(attribute.values())),
         position: Vec2::ZERO,
         rotation: random.between(0.0, TAU),
-        lift: 0.0,
     };
     for _ in 0..PLACEMENT_TRIES {
         object.position =

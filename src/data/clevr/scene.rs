@@ -21,8 +21,6 @@ pub struct Object {
     pub position: Vec2,
     /// About the vertical axis, in radians. CLEVR draws it from 0 to 360 and applies radians.
     pub rotation: f32,
-    /// How far above the floor it stands. Only varied scenes stack their objects.
-    pub lift: f32,
 }
 
 impl Object {
@@ -41,7 +39,7 @@ impl Object {
     }
 
     pub fn center(&self) -> Vec3A {
-        Vec3A::new(self.position.x, self.position.y, self.lift + self.radius())
+        Vec3A::new(self.position.x, self.position.y, self.radius())
     }
 }
 
@@ -96,7 +94,7 @@ impl Scene {
             "it has over {limit} objects, which is the limit"
         );
         ensure!(
-            self.objects.iter().all(|o| o.center().length() <= FARTHEST && o.rotation.is_finite()),
+            self.objects.iter().all(|o| o.position.length() <= FARTHEST && o.rotation.is_finite()),
             "an object stands over {FARTHEST} units from the middle of the floor"
         );
         let bevels = [self.look.cube_bevel, self.look.cylinder_bevel];

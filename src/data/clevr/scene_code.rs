@@ -49,7 +49,7 @@ pub fn decode(text: &str) -> Result<Scene> {
     let unpack = |(ranks, position, rotation): ([u8; 4], Vec2, f32)| {
         let [size, color, material, shape] =
             Attribute::ALL.map(|a| a.values().get(usize::from(ranks[a as usize])).copied());
-        Some(Object { values: [size?, color?, material?, shape?], position, rotation, lift: 0.0 })
+        Some(Object { values: [size?, color?, material?, shape?], position, rotation })
     };
     let objects = code.objects.into_iter().map(unpack).collect::<Option<_>>().context(damaged)?;
     Scene {

@@ -10,7 +10,6 @@ pub fn scene_of(objects: &[([Value; 4], [f32; 2])]) -> Scene {
         values,
         position: Scene::CLEVR_RIGHT.rotate(at.into()),
         rotation: 0.3,
-        lift: 0.0,
     };
     Scene {
         objects: objects.iter().map(place).collect(),

@@ -6,18 +6,14 @@ use glam::{Vec2, Vec3A, Vec3Swizzles};
 use reasonscope_core::random::Random;
 use strum::VariantArray;
 
-use super::attributes::Value;
 use super::camera::Camera;
 use super::foreign::{ForeignThing, Form};
 use super::look::{Look, PAINTS};
-use super::sampler::{crowd_size, empty_scene, filled, shows_every_object};
+use super::sampler::{crowd_size, empty_scene, filled};
 use super::scene::{FLOOR_HALF_WIDTH, Scene};
 
 const OTHER_VIEW_CHANCE: f32 = 0.5;
-/// Of the scenes with another view and nothing foreign.
-const STACKED_CHANCE: f32 = 0.3;
-const HIGHEST_LIFT: f32 = 2.2;
-const FOREIGN_CHANCE: f32 = 0.3;
+const FOREIGN_CHANCE: f32 = 0.35;
 /// Of the rest, which are CLEVR's own. Most of the encoder's errors there are on small, partly hidden objects.
 const PACKED_CHANCE: f32 = 0.6;
 const PACKED_OBJECTS: usize = 12;
@@ -39,35 +35,13 @@ pub fn sample_varied(random: &mut Random) -> Scene {
     if has_foreign {
         scene.foreign = (0..=random.below(3)).map(|_| foreign_thing(random)).collect();
     }
-    let mut scene = filled(scene, count, random);
-    if has_other_view && !has_foreign && random.chance(STACKED_CHANCE) {
-        stack(&mut scene, random);
-    }
-    scene
-}
-
-/// Moves objects onto the flat tops of earlier ones, where all of them still show.
-fn stack(scene: &mut Scene, random: &mut Random) {
-    for index in 1..scene.objects.len() {
-        let (base, unmoved) =
-            (scene.objects[random.below(index)].clone(), scene.objects[index].clone());
-        let lift = base.lift + 2.0 * base.radius();
-        let is_taken =
-            scene.objects.iter().any(|it| it.position == base.position && it.lift > base.lift);
-        if is_taken || lift > HIGHEST_LIFT || base.values.contains(&Value::Sphere) {
-            continue;
-        }
-        (scene.objects[index].position, scene.objects[index].lift) = (base.position, lift);
-        if !shows_every_object(scene) {
-            scene.objects[index] = unmoved;
-        }
-    }
+    filled(scene, count, random)
 }
 
 /// Much nearer or farther, a small object would look like a large one of CLEVR's, or the reverse.
 fn other_camera(random: &mut Random) -> Camera {
     let distance = Camera::HOME.length() * random.between(-0.36, 0.42).exp();
-    let elevation = Vec2::from_angle(random.between(9.0, 68.0).to_radians());
+    let elevation = Vec2::from_angle(random.between(13.0, 58.0).to_radians());
     let position = (Camera::HOME.xy().normalize() * elevation.x).extend(elevation.y);
     Camera::at(Vec3A::from(position) * distance)
 }
@@ -114,20 +88,6 @@ mod tests {
             assert_eq!(read.foreign, scene.foreign);
             assert!(read.camera.position.distance(scene.camera.position) < 0.05);
         }
-    }
-
-    #[test]
-    fn a_stacked_object_rests_on_another_and_reads_back() {
-        let is_stacked = |scene: &Scene| scene.objects.iter().any(|it| it.lift > 0.0);
-        let mut scenes = (0..).map(|index| sample_varied(&mut Random::new(5, index)));
-        let scene = scenes.find(is_stacked).unwrap();
-        for top in scene.objects.iter().filter(|it| it.lift > 0.0) {
-            let mut below = scene.objects.iter().filter(|it| it.position == top.position);
-            assert!(below.any(|it| it.lift + 2.0 * it.radius() == top.lift));
-        }
-        let json = serde_json::to_string(&SceneRecord::new(&scene, 0, "a.png".into())).unwrap();
-        let read = serde_json::from_str::<SceneRecord>(&json).unwrap().scene().unwrap();
-        assert_eq!(read.objects, scene.objects);
     }
 
     #[test]

@@ -10,8 +10,9 @@ use reasonscope_core::input::sentence::Task;
 use reasonscope_core::math::largest;
 use reasonscope_core::random::Random;
 use reasonscope_core::trace::Step;
+use reasonscope_data::clevr::attributes::Attribute;
 use reasonscope_data::clevr::camera::WIDTH;
-use reasonscope_data::clevr::grammar::Exercise;
+use reasonscope_data::clevr::grammar::{Exercise, Question};
 use reasonscope_data::clevr::program::Function;
 use reasonscope_data::clevr::reading::judge;
 use reasonscope_data::clevr::render::{boxes, render};
@@ -23,7 +24,8 @@ use serde::{Deserialize, Serialize};
 
 /// No run trains on this seed's scenes.
 const SEED: u64 = 1003;
-const OBJECTS: usize = 6;
+const OBJECTS: usize = 5;
+const QUESTION_TRIES: usize = 60;
 /// Stands for an overlay's id, which must be unique in the page.
 pub const ID: &str = "@id";
 
@@ -45,12 +47,16 @@ pub struct Snapshot {
 }
 
 impl Pin {
-    /// With a question about one of its objects.
+    /// With a question about an object's colour, which is hard to guess, if its scene allows a short one.
     pub fn new(scene: usize) -> Self {
         let (drawn, random) = (scene_of(scene), &mut Random::new(!SEED, scene as u64));
-        let mut questions = std::iter::repeat_with(|| Exercise::OneWord.draw(&drawn, random));
-        let question = questions.find(|it| matches!(it.program.function, Function::Query(_)));
-        Self { scene, question: question.expect("the draws never end").wording.text() }
+        let questions = (0..QUESTION_TRIES).map(|_| Exercise::OneWord.draw(&drawn, random));
+        let rank = |it: &Question| match it.program.function {
+            Function::Query(asked) => (0, asked != Attribute::Color, it.wording.text().len()),
+            _ => (1, false, 0),
+        };
+        let question = questions.min_by_key(rank).expect("there are several");
+        Self { scene, question: question.wording.text() }
     }
 
     pub fn scene(&self) -> Scene {

@@ -23,7 +23,7 @@ pub struct Settings {
 
 /// The models that have small sizes.
 pub fn trainable() -> impl Iterator<Item = &'static Architecture> {
-    registry::models().filter(|model| model.weights.recipe.flags.contains(&Flag::Coached))
+    registry::models().filter(|model| model.weights.recipe.flags.contains(&Flag::Exercises))
 }
 
 impl Default for Settings {

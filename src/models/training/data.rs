@@ -37,11 +37,6 @@ pub trait TrainingData: Sync {
         Ok(Vec::new())
     }
 
-    /// Others about the same scenes, to mix with made-up ones.
-    fn extra_questions(&self) -> Result<Vec<(usize, QuestionRecord)>> {
-        Ok(Vec::new())
-    }
-
     /// For REINFORCE: questions that have answers and no programs.
     fn answered_questions(&self) -> Result<Vec<(Scene, QuestionRecord)>> {
         Ok(Vec::new())

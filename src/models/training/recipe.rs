@@ -32,8 +32,7 @@ pub enum Flag {
     /// All of [`StepwiseOptions`].
     Stepwise,
     Encoder,
-    /// What only the coached SNMN and MAC take.
-    Coached,
+    Exercises,
     ResNet,
     PaperSize,
     LogitBound,

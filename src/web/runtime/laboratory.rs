@@ -3,6 +3,7 @@
 
 use anyhow::{Context, Result};
 use js_sys::{Array, Function};
+use reasonscope_models::registry::site_path;
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, File};
 
@@ -55,8 +56,7 @@ impl Laboratory {
     }
 
     pub fn offer_model(&self, model: Model) {
-        let copy =
-            model.encoder.download.map(|it| reasonscope_models::registry::site_path(it.name));
+        let copy = model.encoder.download.map(|it| site_path(it.name));
         let addresses = sources(model).into_iter().map(|source| source.address).chain(copy);
         self.offer(model.name(), model.title, addresses.map(JsValue::from).collect());
     }

@@ -61,9 +61,10 @@ pub fn add(
         told => told.to_vec(),
     };
     let summary = format!(
-        "A {} from a file, after {} steps of training. It was told {}.",
+        "{} from a file, after {} steps of training{}. It was told {}.",
         base.title,
         record.steps_in_all_stages(),
+        if record.recipe["exercises"].is_array() { " on a few kinds of question" } else { "" },
         listed(told, "and")
     );
     let entry = Architecture {

@@ -52,5 +52,5 @@ pub fn LaboratoryPlace(page: Page) -> impl IntoView {
         None => view! { <p class="hint" hidden=move || laboratory.read().is_some()>"Fetching the laboratory…"</p> }.into_any(),
     }
     };
-    view! { <div hidden=move || !panel.get().is_in_laboratory()>{waiting} <div node_ref=place></div></div> }
+    view! { <div class="laboratory" hidden=move || !panel.get().is_in_laboratory()>{waiting} <div node_ref=place></div></div> }
 }

@@ -1,5 +1,4 @@
-//! CLEVR's scene files. We add optional fields: `look`, `camera_position`, `foreign_things`, and an
-//! object's `lift`.
+//! CLEVR's scene files. We add three optional fields: `look`, `camera_position` and `foreign_things`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -58,8 +57,6 @@ struct ObjectRecord {
     #[serde(rename = "3d_coords")]
     center: Vec3A,
     pixel_coords: Option<Vec3A>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    lift: Option<f32>,
 }
 
 impl SceneFile {
@@ -144,8 +141,7 @@ impl ObjectRecord {
         let [size, color, material, shape] = object.values.map(|value| value.name().to_owned());
         let center = object.center();
         let pixel_coords = Some(camera.project(center));
-        let (rotation, lift) = (object.rotation, Some(object.lift).filter(|lift| *lift > 0.0));
-        Self { size, color, material, shape, rotation, center, pixel_coords, lift }
+        Self { size, color, material, shape, rotation: object.rotation, center, pixel_coords }
     }
 
     fn object(&self) -> Result<Object> {
@@ -163,8 +159,7 @@ impl ObjectRecord {
             read(&self.material, Attribute::Material)?,
             read(&self.shape, Attribute::Shape)?,
         ];
-        let (position, lift) = (self.center.truncate(), self.lift.unwrap_or_default());
-        Ok(Object { values, position, rotation: self.rotation, lift })
+        Ok(Object { values, position: self.center.truncate(), rotation: self.rotation })
     }
 }
 

@@ -5,7 +5,7 @@ use reasonscope_core::input::sentence::Sentence;
 use reasonscope_core::input::vocabulary::{QUESTION_TOKENS, Token};
 use reasonscope_core::random::Random;
 use reasonscope_data::clevr::attributes::VALUES;
-use reasonscope_data::clevr::executor::{Objects, execute, objects_at};
+use reasonscope_data::clevr::executor::{Objects, objects_at};
 use reasonscope_data::clevr::formats::QuestionRecord;
 use reasonscope_data::clevr::grammar::{Family, Question, everyday, is_held_out};
 use reasonscope_data::clevr::program::{ANSWERS, Answer, Function, Program};
@@ -98,34 +98,10 @@ impl TokenizedQuestion {
             answer: answer.with_context(|| format!("no model can answer {:?}", record.answer))?,
         })
     }
-
-    /// The same, with the answer that its program gives. None if that is out of the model's reach.
-    pub fn paired(
-        record: &QuestionRecord,
-        scene: &Scene,
-        syllabus: Syllabus,
-    ) -> Result<Option<Self>> {
-        let tokens = Sentence::parse(&record.question)?.tokens(tokens_of(syllabus));
-        Ok(record.program()?.filter(is_in_reach).and_then(|program| {
-            let answer = execute(&program, scene)?.answer.index()?;
-            Some(Self {
-                words: tokens.into_iter().map(|token| (token, None)).collect(),
-                program,
-                answer,
-            })
-        }))
-    }
 }
 
 fn tokens_of(syllabus: Syllabus) -> usize {
     if syllabus.is_clevr() { QUESTION_TOKENS } else { syllabus.tokens() }
-}
-
-/// No step of SNMN or MAC can count along a row.
-fn is_in_reach(program: &Program) -> bool {
-    let is_beyond =
-        |node: &&Program| matches!(node.function, Function::Ordinal(..) | Function::Visible(_));
-    !is_held_out(program) && !program.nodes().iter().any(is_beyond)
 }
 
 /// From the families, the patterns, or free nesting. `progress` goes from 0 to 1.
@@ -135,14 +111,18 @@ fn draw_everyday(
     progress: f32,
     random: &mut Random,
 ) -> Question {
+    // No step of SNMN or MAC can count along a row.
+    let is_in_reach = |question: &Question| {
+        let is_beyond =
+            |node: &&Program| matches!(node.function, Function::Ordinal(..) | Function::Visible(_));
+        !is_held_out(&question.program) && !question.program.nodes().iter().any(is_beyond)
+    };
     let is_current = |it: &Question| !everyday::is_superseded(&it.program, &it.wording);
     let mut drawn =
         std::iter::repeat_with(|| match random.pick_place(&[4.0, 7.0 * progress, progress]) {
             0 => Some(Question::draw(scene, mix, random)).filter(is_current),
             1 => everyday::draw(scene, random),
-            _ => Question::draw_nested(scene, random)
-                .filter(|it| is_in_reach(&it.program))
-                .filter(is_current),
+            _ => Question::draw_nested(scene, random).filter(is_in_reach).filter(is_current),
         });
     drawn.find_map(|question| question).expect("the draws never end")
 }
@@ -203,7 +183,7 @@ pub fn drawn(planner: Planner) -> impl Iterator<Item = (Objects, Scene, Example)
     (0..2000).map(move |_| {
         let question = TokenizedQuestion::draw(&scene, Syllabus::Clevr, usize::MAX, &mut random);
         let example = Example::new(&question, &scene, planner).unwrap();
-        let outcome = execute(&question.program, &scene);
+        let outcome = reasonscope_data::clevr::executor::execute(&question.program, &scene);
         (outcome.unwrap().evidence, scene.clone(), example)
     })
 }

@@ -5,7 +5,6 @@ use burn::prelude::*;
 use reasonscope_core::input::vocabulary::Token;
 use reasonscope_core::random::Random;
 use reasonscope_data::clevr::attributes::VALUES;
-use reasonscope_data::clevr::formats::QuestionRecord;
 use reasonscope_data::clevr::grammar::Exercise;
 use reasonscope_data::clevr::scene::Scene;
 use reasonscope_data::clevr::syllabus::Syllabus;
@@ -22,7 +21,6 @@ use crate::stepwise::vision::Vision;
 const IMAGES: usize = 8;
 const QUESTIONS_PER_IMAGE: usize = 8;
 pub const QUESTIONS: usize = IMAGES * QUESTIONS_PER_IMAGE;
-const EXTRA_SHARE: f32 = 0.2;
 
 pub struct Sampler {
     scenes: Vec<Scene>,
@@ -30,8 +28,6 @@ pub struct Sampler {
     grids: Vec<f32>,
     /// Scenes and the questions that came with them. If there are none, questions are made up.
     given: Vec<(usize, Vec<TokenizedQuestion>)>,
-    /// For each scene, questions to mix with the made-up ones.
-    extra: Vec<Vec<TokenizedQuestion>>,
     /// If there are any, made-up questions are of these alone, and every scene is relabelled.
     exercises: Vec<Exercise>,
     syllabus: Syllabus,
@@ -48,21 +44,11 @@ pub struct Batch {
 
 impl Sampler {
     pub fn new(scenes: Vec<Scene>, grids: Vec<f32>, syllabus: Syllabus, planner: Planner) -> Self {
-        let extra = scenes.iter().map(|_| Vec::new()).collect();
-        Self { scenes, grids, given: Vec::new(), extra, exercises: Vec::new(), syllabus, planner }
+        Self { scenes, grids, given: Vec::new(), exercises: Vec::new(), syllabus, planner }
     }
 
     pub fn keep_to_exercises(&mut self, exercises: &[Exercise]) {
         self.exercises = exercises.into();
-    }
-
-    /// Also asks those of these questions that have a program which the model can follow. Returns how many.
-    pub fn mix_in(&mut self, records: &[(usize, QuestionRecord)]) -> Result<usize> {
-        for (scene, record) in records {
-            let question = TokenizedQuestion::paired(record, &self.scenes[*scene], self.syllabus)?;
-            self.extra[*scene].extend(question);
-        }
-        Ok(self.extra.iter().map(Vec::len).sum())
     }
 
     /// Asks these questions, where they fit in the model's steps, and no others.
@@ -109,12 +95,8 @@ impl Sampler {
             features.extend(sample.0);
             shares.extend(sample.1);
 
-            let (scene, extra) =
-                (relabelled.as_ref().unwrap_or(&self.scenes[image]), &self.extra[image]);
+            let scene = relabelled.as_ref().unwrap_or(&self.scenes[image]);
             let drawn = std::iter::repeat_with(|| match given.len() {
-                0 if !extra.is_empty() && random.chance(EXTRA_SHARE) => {
-                    Example::new(&extra[random.below(extra.len())], scene, self.planner)
-                }
                 0 => {
                     let question = match &self.exercises[..] {
                         [] => TokenizedQuestion::draw(scene, self.syllabus, step, random),

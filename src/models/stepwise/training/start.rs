@@ -22,7 +22,7 @@ pub const fn recipe(start: Start) -> Recipe {
     Recipe {
         steps: 8_000,
         rate: USUAL_RATE,
-        flags: &[Flag::Stepwise, Flag::Encoder, Flag::Coached],
+        flags: &[Flag::Stepwise, Flag::Encoder, Flag::Exercises],
         start,
     }
 }
@@ -130,10 +130,6 @@ pub fn sampler(
     if !request.exercises.is_empty() {
         provenance.recipe["exercises"] = request.exercises.iter().map(<&str>::from).collect();
         sampler.keep_to_exercises(request.exercises);
-    }
-    let extra = request.data.extra_questions()?;
-    if !extra.is_empty() {
-        provenance.recipe["extra_questions"] = json!(sampler.mix_in(&extra)?);
     }
     Ok(sampler)
 }
