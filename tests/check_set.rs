@@ -86,7 +86,7 @@ fn peoples_wording() {
     let files =
         [("scenes", "wording/train_scenes.json"), ("questions", "wording/humans_check.json")];
     let floors =
-        [("accuracy", 76.0), ("without a warning", 75.0), ("right when without a warning", 87.0)];
+        [("accuracy", 81.0), ("without a warning", 78.0), ("right when without a warning", 89.0)];
     expect("snmn-caps", &files, &floors);
 }
 
@@ -96,7 +96,7 @@ fn verdicts_on_everyday_questions() {
     let files =
         [("scenes", "scenes.json"), ("images", "images"), ("questions", "wording/everyday.jsonl")];
     let floors = [
-        ("right in any wording", 83.0),
+        ("right in any wording", 85.0),
         ("ground truth shown", 86.0),
         ("ground truth right when shown, one-word answers", 100.0),
         ("right when without a warning", 88.0),

@@ -45,7 +45,7 @@ pub struct Options {
     #[arg(long, value_name = "FILE", conflicts_with = "batch")]
     figure: Option<PathBuf>,
     /// Also write the tensors that pass between the network's parts, as safetensors. It then runs on the CPU
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["batch", "backend"])]
+    #[arg(long, value_name = "FILE", conflicts_with = "batch")]
     tensors: Option<PathBuf>,
     #[command(flatten)]
     replacing: Replacing,

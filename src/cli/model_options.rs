@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use pollster::block_on;
 use reasonscope_engine::{Backend, Checkpoint, Encoder, Engine, built_in};
@@ -50,6 +50,10 @@ impl ModelOptions {
     }
 
     pub fn engine_on_cpu(&self) -> Result<Engine> {
+        ensure!(
+            self.backend() != Backend::Gpu,
+            "only the CPU keeps its tensors; leave out --backend gpu"
+        );
         block_on(built_in::engine(self.architecture()?, &self.files()?, Backend::Cpu))
     }
 

@@ -96,7 +96,7 @@ describe("the laboratory", () => {
     const file = JSON.parse(readFileSync(join(folder, "set/questions.json")));
     Object.assign(file.questions[3], { question: "=1+1 cubes <b>?</b>", answer: "purple" });
     writeFileSync(join(folder, "set/questions.json"), JSON.stringify(file));
-    const paths = ["scenes.json", "questions.json", ...readdirSync(join(folder, "set/images")).map((name) => `images/${name}`)];
+    const paths = ["scenes.json", "questions.json", "question2bboxes.json", ...readdirSync(join(folder, "set/images")).map((name) => `images/${name}`)];
 
     const page = await open(test);
     await answerTo(page);

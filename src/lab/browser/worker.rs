@@ -11,7 +11,7 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::{Event, File, MessageChannel, MessageEvent, WorkerOptions, WorkerType};
 
 use crate::browser::files::{fetch, file};
-use crate::work::{Bench, Job};
+use crate::work::{Job, WorkerState};
 
 const CANNOT_START: &str =
     "the laboratory needs a worker, and this browser or frame will not run one";
@@ -27,10 +27,10 @@ extern "C" {
 #[wasm_bindgen]
 pub fn perform(job: &[u8], file: &[u8]) -> Vec<u8> {
     thread_local! {
-        static BENCH: RefCell<Bench> = RefCell::default();
+        static STATE: RefCell<WorkerState> = RefCell::default();
     }
     let job = serde_json::from_slice(job).expect("both threads run the same code");
-    let result = BENCH.with_borrow_mut(|bench| bench.perform(job, file));
+    let result = STATE.with_borrow_mut(|state| state.perform(job, file));
     serde_json::to_vec(&result.map_err(|error| format!("{error:#}")))
         .expect("a result is plain data")
 }

@@ -48,13 +48,13 @@ pub enum Job {
 }
 
 #[derive(Default)]
-pub struct Bench {
+pub struct WorkerState {
     models: Models,
     files: CaseFiles,
     training: Option<Training>,
 }
 
-impl Bench {
+impl WorkerState {
     pub fn perform(&mut self, job: Job, file: &[u8]) -> Result<Value> {
         let Self { models, files, training } = self;
         Ok(match job {

@@ -12,7 +12,7 @@ use reasonscope_core::random::Random;
 use reasonscope_core::trace::Step;
 use reasonscope_data::clevr::attributes::Attribute;
 use reasonscope_data::clevr::camera::WIDTH;
-use reasonscope_data::clevr::grammar::{Exercise, Question};
+use reasonscope_data::clevr::grammar::Exercise;
 use reasonscope_data::clevr::program::Function;
 use reasonscope_data::clevr::reading::judge;
 use reasonscope_data::clevr::render::{boxes, render};
@@ -25,7 +25,7 @@ use serde::{Deserialize, Serialize};
 /// No run trains on this seed's scenes.
 const SEED: u64 = 1003;
 const OBJECTS: usize = 5;
-const QUESTION_TRIES: usize = 60;
+const WORDINGS: usize = 8;
 /// Stands for an overlay's id, which must be unique in the page.
 pub const ID: &str = "@id";
 
@@ -47,16 +47,14 @@ pub struct Snapshot {
 }
 
 impl Pin {
-    /// With a question about an object's colour, which is hard to guess, if its scene allows a short one.
+    /// With a short question about an object's colour, which is hard to guess.
     pub fn new(scene: usize) -> Self {
         let (drawn, random) = (scene_of(scene), &mut Random::new(!SEED, scene as u64));
-        let questions = (0..QUESTION_TRIES).map(|_| Exercise::OneWord.draw(&drawn, random));
-        let rank = |it: &Question| match it.program.function {
-            Function::Query(asked) => (0, asked != Attribute::Color, it.wording.text().len()),
-            _ => (1, false, 0),
-        };
-        let question = questions.min_by_key(rank).expect("there are several");
-        Self { scene, question: question.wording.text() }
+        let questions = std::iter::repeat_with(|| Exercise::OneWord.draw(&drawn, random));
+        let of_color =
+            questions.filter(|it| it.program.function == Function::Query(Attribute::Color));
+        let texts = of_color.map(|question| question.wording.text()).take(WORDINGS);
+        Self { scene, question: texts.min_by_key(String::len).unwrap_or_default() }
     }
 
     pub fn scene(&self) -> Scene {
@@ -68,8 +66,16 @@ impl Pin {
     }
 }
 
+/// Some shape is there just once, so that one word can pick an object out.
 fn scene_of(index: usize) -> Scene {
-    sample_scene(OBJECTS, &mut Random::new(SEED, index as u64))
+    let random = &mut Random::new(SEED, index as u64);
+    let has_lone_shape = |scene: &Scene| {
+        let count = |shape| scene.objects.iter().filter(|it| it.values.contains(shape)).count();
+        Attribute::Shape.values().iter().any(|shape| count(shape) == 1)
+    };
+    std::iter::repeat_with(|| sample_scene(OBJECTS, random))
+        .find(has_lone_shape)
+        .expect("the draws never end")
 }
 
 impl Snapshot {

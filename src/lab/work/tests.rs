@@ -6,14 +6,14 @@ use super::training::Point;
 use super::*;
 use crate::results::Row;
 
-impl Bench {
+impl WorkerState {
     fn with(files: &[&str]) -> Self {
-        let mut bench = Self::default();
+        let mut state = Self::default();
         for name in files {
             let file = built_in::weights(name).unwrap().to_bytes().unwrap();
-            bench.perform(Job::KeepWeights(name.to_string()), &file).unwrap();
+            state.perform(Job::KeepWeights(name.to_string()), &file).unwrap();
         }
-        bench
+        state
     }
 
     fn run<T: DeserializeOwned>(&mut self, job: Job, file: &[u8]) -> T {
@@ -23,27 +23,27 @@ impl Bench {
 
 #[test]
 fn the_default_run_learns_to_answer_and_where_to_look_from_answers_alone() {
-    let (mut bench, settings) = (Bench::with(&["encoder"]), Settings::default());
-    let first: Point = bench.run(Job::StartTraining(settings.clone()), &[]);
+    let (mut state, settings) = (WorkerState::with(&["encoder"]), Settings::default());
+    let first: Point = state.run(Job::StartTraining(settings.clone()), &[]);
     let mut last = first;
     while last.step < settings.steps {
-        last = bench.run::<(usize, Option<Point>)>(Job::Train, &[]).1.unwrap_or(last);
+        last = state.run::<(usize, Option<Point>)>(Job::Train, &[]).1.unwrap_or(last);
     }
     assert!(first.accuracy < 0.5 && last.accuracy > 0.85, "{first:?} {last:?}");
     assert!(last.box_f1 > 2.0 * first.box_f1, "{first:?} {last:?}");
 
-    let snapshot: Snapshot = bench.run(Job::ShowTraining(Pin::new(0)), &[]);
+    let snapshot: Snapshot = state.run(Job::ShowTraining(Pin::new(0)), &[]);
     assert_eq!(snapshot.verdict, Some((snapshot.answer.clone(), true)));
-    let (_, file): (usize, Vec<u8>) = bench.run(Job::SaveTraining, &[]);
+    let (_, file): (usize, Vec<u8>) = state.run(Job::SaveTraining, &[]);
     let saved = reasonscope_engine::Checkpoint::from_bytes("saved", &file).unwrap();
     assert_eq!(saved.supervision(), ["answers"]);
 }
 
 #[test]
 fn a_fresh_scene_gets_a_row_for_each_question() {
-    let mut bench = Bench::with(&["encoder", "snmn-caps"]);
-    bench.run::<()>(Job::LoadModel, &[]);
-    let rows: Vec<Row> = bench.run(Job::Answer(Case::fresh(1, 3, false).into()), &[]);
+    let mut state = WorkerState::with(&["encoder", "snmn-caps"]);
+    state.run::<()>(Job::LoadModel, &[]);
+    let rows: Vec<Row> = state.run(Job::Answer(Case::fresh(1, 3, false).into()), &[]);
     assert_eq!(Vec::from_iter(rows.iter().map(|row| row.place)), Vec::from_iter(30..40));
     assert!(rows.iter().filter(|row| row.replies[0].is_right == Some(true)).count() >= 8);
     assert!(rows.iter().all(|row| row.replies[0].boxes.is_some()));
@@ -56,11 +56,11 @@ fn questions_about_missing_images_are_counted_and_left_out() {
     let file = format!("\u{feff}{}\r\n{}\r\n\r\n", line("a.png"), line("b.png"));
     let read = |image: &str| Job::ReadCases { is_json_lines: true, images: vec![image.into()] };
     let (cases, left_out): (Vec<Case>, usize) =
-        Bench::default().run(read("b.png"), file.as_bytes());
+        WorkerState::default().run(read("b.png"), file.as_bytes());
     assert_eq!(
         (cases.len(), &*cases[0].image, cases[0].questions[0].0, left_out),
         (1, "b.png", 1, 1)
     );
-    let error = Bench::default().perform(read("c.png"), file.as_bytes()).unwrap_err();
+    let error = WorkerState::default().perform(read("c.png"), file.as_bytes()).unwrap_err();
     assert!(error.to_string().contains("none of its 2 questions"), "{error}");
 }

@@ -25,9 +25,12 @@ impl Kind {
     }
 }
 
-/// Adds to those that there are.
+/// Adds to those that there are. A data set's folder may have several JSON files, so the one that is
+/// called "questions" goes last, and counts.
 pub fn bring(host: Host, files: Vec<File>) {
-    host.files.write().extend(files);
+    let (last, first): (Vec<_>, Vec<_>) =
+        files.into_iter().partition(|it| it.name().to_lowercase().contains("questions"));
+    host.files.write().extend(first.into_iter().chain(last));
 }
 
 /// Of two files of one kind, or two images of one name, the later counts.
