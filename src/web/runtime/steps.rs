@@ -43,10 +43,14 @@ impl Page {
         self.playing.update(|playing| *playing = !*playing);
     }
 
-    /// The step on show, or the last one before it that selects objects.
+    /// The step on show, or the last one before it that selects objects. A `unique` is passed over, because
+    /// forcing it seldom changes the attributes that the next step reads.
     pub fn step_to_force(self) -> usize {
-        let steps = self.outcome.get().map(|it| it.latest_run().forceable_steps());
-        steps.into_iter().flatten().rfind(|&step| step <= self.step()).unwrap_or(0)
+        let Some(outcome) = self.outcome.get() else { return 0 };
+        let (reply, shown) = (outcome.latest_run(), self.step());
+        let suits =
+            |&step: &usize| step == shown || step < shown && reply.step(step).module != "unique";
+        reply.forceable_steps().into_iter().rfind(suits).unwrap_or(0)
     }
 
     /// Forces that step onto the object nearest to `pixel`. None lets it go again.

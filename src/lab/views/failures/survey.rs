@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use futures_util::future::try_join;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -152,10 +152,10 @@ impl Survey {
             while next.get() < cases.count {
                 let case = (cases.get)(next.replace(next.get() + 1));
                 let image = cases.images.get(&case.image);
-                image
-                    .map(|it| Limit::IMAGE.check(it.size() as u64))
-                    .transpose()
-                    .with_context(|| cannot_read(&case.image))?;
+                if let Some(size) = image.map(|file| file.size() as u64) {
+                    ensure!(size > 0, "{}: it is empty", cannot_read(&case.image));
+                    Limit::IMAGE.check(size).with_context(|| cannot_read(&case.image))?;
+                }
                 let rows: Vec<Row> = worker.run(&Job::Answer(case.into()), image).await?;
                 rows.into_iter().for_each(|row| self.results.write_value().add(row));
             }
