@@ -3,32 +3,15 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync, readdirSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { it } from "node:test";
 import { ROOT, answerTo, button, site } from "../tests/browser/harness.js";
 import { pointFrom, run, survey } from "../tests/browser/laboratory.js";
 import { rounded } from "./figures.js";
+import { megabytes, watchTasks } from "./watching.js";
 
 const open = site();
-
-/** The resident memory of the browser's tabs, on Linux. @type {(page: import("playwright-core").Page) => Promise<number>} */
-async function megabytes(page) {
-  if (process.platform !== "linux") return NaN;
-  const session = await page.context().browser().newBrowserCDPSession();
-  const tabs = (await session.send("SystemInfo.getProcessInfo")).processInfo.filter(({ type }) => type === "renderer");
-  const kilobytes = tabs.map(({ id }) => Number(readFileSync(`/proc/${id}/status`, "utf8").match(/VmRSS:\s*(\d+)/)[1]));
-  return Math.round(Math.max(...kilobytes) / 1000);
-}
-
-/** Returns a function that gives the main thread's longest task since now. @type {(page: import("playwright-core").Page) => Promise<() => Promise<number>>} */
-async function watchTasks(page) {
-  await page.evaluate(() => {
-    window.longest = 0;
-    new PerformanceObserver((list) => list.getEntries().forEach(({ duration }) => (window.longest = Math.max(window.longest, duration)))).observe({ type: "longtask" });
-  });
-  return () => page.evaluate(() => window.longest);
-}
 
 it("the default run", async (test) => {
   const page = await open(test, { query: "?open=train" });

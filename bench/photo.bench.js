@@ -1,15 +1,15 @@
 // Times the photo model beside onnxruntime-web, in one Chromium. docs/results.md has the figures.
 
 import assert from "node:assert/strict";
-import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, describe, it } from "node:test";
-import { checkpoint, fetchEncoder, servingEncoder } from "../tests/browser/encoder.js";
-import { DIST, ROOT, answerTo, site } from "../tests/browser/harness.js";
+import { describe, it } from "node:test";
+import { checkpoint, siteWithEncoder } from "../tests/browser/encoder.js";
+import { ROOT, answerTo, button, site, upload } from "../tests/browser/harness.js";
 import { instrument } from "../tests/browser/instruments.js";
 import { beside, quantile, rounded } from "./figures.js";
 import { tower } from "./peer/tower.js";
+import { megabytes, watchTasks } from "./watching.js";
 
 const BACKENDS = [{ backend: "gpu", provider: "webgpu" }, { backend: "cpu", provider: "wasm" }];
 /** A software adapter takes minutes a photo. With one round, the time includes loading the encoder and compiling its shaders. */
@@ -38,20 +38,33 @@ async function openPeer([provider, patches]) {
 }
 
 describe("photos", () => {
-  const folder = mkdtempSync(join(tmpdir(), "reasonscope-"));
-  after(() => rmSync(folder, { recursive: true }));
-  cpSync(DIST, folder, { recursive: true });
+  const folder = siteWithEncoder();
   cpSync(join(ROOT, "bench/node_modules/onnxruntime-web/dist"), join(folder, "peer"), { recursive: true });
   writeFileSync(join(folder, "peer/index.html"), "<!doctype html>");
   writeFileSync(join(folder, "peer/tower.onnx"), tower(checkpoint()));
-  const open = site({ webgpu: true, host: { folder, intercept: servingEncoder() } });
+  const open = site({ webgpu: true, host: { folder } });
+
+  it("a visitor’s first photo, and a second", async (test) => {
+    const [page, rows] = [await open(test), {}];
+    await answerTo(page);
+    for (const name of ["cat", "coffee"]) {
+      await upload(page, readFileSync(join(ROOT, `public/photos/${name}.jpg`)), `${name}.jpg`);
+      if (name === "cat") await button(page, "Download 94 MB").click();
+      await page.getByText("Reading your photo").waitFor();
+      const [longestTask, start] = [await watchTasks(page), performance.now()];
+      await page.getByText("Reading your photo").waitFor({ state: "detached" });
+      await answerTo(page);
+      rows[name] = { "to the answer, ms": rounded(performance.now() - start), "longest task, ms": await longestTask(), "the tab’s peak, MB": await megabytes(page, "VmHWM") };
+    }
+    console.table(rows);
+  });
 
   for (const { backend, provider } of BACKENDS) {
     it(`against onnxruntime-web: ${backend}`, async (test) => {
       const prepare = (page) => page.addInitScript(instrument);
       const ours = await open(test, { query: `?scene=1&model=photo&backend=${backend}`, prepare });
       // Another image is chosen at once, so that the page does not load an encoder of its own.
-      await fetchEncoder(ours);
+      await button(ours, "Download 94 MB").click();
       await ours.getByRole("button", { name: "Photo: coffee" }).click();
       await answerTo(ours);
       await ours.getByRole("button", { name: "Cancel" }).waitFor({ state: "detached" });
@@ -80,10 +93,11 @@ describe("photos", () => {
         }
       }
       const [got, expected] = await Promise.all(pages.map((page) => page.evaluate(() => window.result.flatMap((part) => [...part]))));
-      const largest = got.reduce((largest, value, index) => Math.max(largest, Math.abs(value - expected[index])), 0);
-      assert.ok(got.length === expected.length && largest < 0.02, `they differ by ${largest}`);
+      // The peer has the published weights, and ours are rounded to 8 bits.
+      const apart = Math.sqrt(got.reduce((sum, value, index) => sum + (value - expected[index]) ** 2, 0) / expected.reduce((sum, value) => sum + value ** 2, 0));
+      assert.ok(got.length === expected.length && apart < 0.05, `they differ by ${apart} of their length`);
       const memory = await Promise.all(pages.map((page) => page.evaluate(() => window.counted.peakGpuBytes / 1e6)));
-      console.log(`On the ${backend}, with outputs at most ${largest.toExponential(1)} apart:`);
+      console.log(`On the ${backend}, with outputs ${rounded(100 * apart)}% of their length apart:`);
       console.table({ "a photo, ms": beside(laps.map((own) => Math.min(...own))), ...(backend === "gpu" && { "peak GPU memory, MB": beside(memory) }) });
     });
   }

@@ -1,8 +1,9 @@
 // A worker that runs the page's own wasm module, for src/web/runtime/jobs.rs. worker.rs beside
 // that is the page's side. It replies with a job's bytes, with the reason that there are none, or
-// with null if the module cannot run here.
+// with null if the module cannot run here. Given the photo encoder's pieces in place of a file, it encodes a
+// photo, and first sends the shares that are done.
 
-/** @type {Promise<{perform: (job: Uint8Array, file: Uint8Array) => Uint8Array} | null> | undefined} */
+/** @type {Promise<{perform: (job: Uint8Array, file: Uint8Array) => Uint8Array, encode_photo: (job: Uint8Array, pieces: Blob[], report: (share: number) => void) => Promise<Uint8Array>} | null> | undefined} */
 let loading;
 
 /**
@@ -18,9 +19,16 @@ async function load(glue, module) {
 self.addEventListener("message", async ({ data: [glue, module, job, file], ports: [port] }) => {
   loading ??= load(glue, module).catch(() => null);
   const bindings = await loading;
+  /** @param {unknown} error */
+  const fail = (error) => port.postMessage(error instanceof WebAssembly.RuntimeError ? "the browser may have too little memory for it" : String(error));
   try {
-    port.postMessage(bindings && bindings.perform(job, new Uint8Array(await file?.arrayBuffer())));
+    if (!bindings) port.postMessage(null);
+    else if (Array.isArray(file)) {
+      // A trap in an asynchronous function rejects no promise.
+      self.addEventListener("error", (event) => (event.preventDefault(), fail(event.error)));
+      port.postMessage(await bindings.encode_photo(job, file, (share) => port.postMessage(share)));
+    } else port.postMessage(bindings.perform(job, new Uint8Array(await file?.arrayBuffer())));
   } catch (error) {
-    port.postMessage(error instanceof WebAssembly.RuntimeError ? "the browser may have too little memory for it" : String(error));
+    fail(error);
   }
 });

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Writes a built page's service worker, with the list of its files. The laboratory is too large to keep for everyone.
+# Writes a built page's service worker, with the list of its files. The laboratory and the photo encoder are too
+# large to keep for everyone.
 set -euo pipefail
 source=$(cd "$(dirname "$0")/.." && pwd)/public/service_worker.js
 cd "$1"
@@ -7,7 +8,7 @@ cd "$1"
 # Older macOS has only shasum.
 if command -v sha256sum >/dev/null; then sha256=(sha256sum); else sha256=(shasum -a 256); fi
 
-hashes=$(find . -type f ! -name service_worker.js ! -path './lab/*' -exec "${sha256[@]}" {} + | LC_ALL=C sort -k 2)
+hashes=$(find . -type f ! -name service_worker.js ! -path './lab/*' ! -path './photo-encoder/*' -exec "${sha256[@]}" {} + | LC_ALL=C sort -k 2)
 {
   echo "const RELEASE = \"$("${sha256[@]}" <<<"$hashes" | cut -c 1-16)\";"
   echo "const FILES = {"

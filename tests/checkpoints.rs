@@ -62,7 +62,7 @@ fn a_checkpoint_says_what_it_is_and_what_supervised_it() {
 
     let built_in = |name| Checkpoint::built_in(name).unwrap();
     assert!(built_in("mac-caps").supervision().contains(&"each step's gates".to_owned()));
-    assert_eq!(built_in("photo").encoder().unwrap(), "owl-vit");
+    assert_eq!(built_in("photo").encoder().unwrap(), "owl-vit-8-bit");
     assert_eq!(built_in("encoder").encoder(), None);
 }
 

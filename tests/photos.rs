@@ -80,11 +80,15 @@ fn a_photo_is_asked_about_in_many_ways() {
         ("Is this a cup or a bottle?", "cup"),
         ("the spoon", "1 object"),
         ("the giraffe", "nothing"),
+        ("Where is the spoon?", "on the right"),
     ];
     let doubted = [
         ("What color is the zebra?", "not-one-object"),
         ("Is there a snarkle?", "unknown-word"),
         ("Why?", "unfamiliar-question"),
+        ("What does the cup say?", "unfamiliar-question"),
+        ("Is the coffee steaming?", "unfamiliar-question"),
+        ("What's in the cup?", "low-confidence"),
     ];
     let folder = Folder::new();
     let request = |(question, _): &(&str, &str)| {
@@ -115,6 +119,32 @@ fn a_photo_is_asked_about_in_many_ways() {
             "{question}"
         );
     }
+}
+
+#[test]
+fn what_is_in_the_picture_is_a_list_with_a_box_for_each() {
+    let trace = Folder::new().json(&[
+        "ask",
+        &sample("coffee"),
+        "What is in the picture?",
+        "--model",
+        "photo",
+    ]);
+    let names = trace["answer"].as_str().unwrap().replace(" and ", ", ");
+    let names = Vec::from_iter(names.split(", "));
+    assert!(names.contains(&"spoon") && names.contains(&"cup"), "{names:?}");
+    assert_eq!(trace["boxes"].as_array().unwrap().len(), names.len());
+}
+
+#[test]
+fn eight_bits_move_the_scores_but_only_a_little() {
+    let confidence = |flags: &[&str]| {
+        let question =
+            ["ask", &sample("cat"), "Is there a cat?", "--model", "photo", "--backend", "cpu"];
+        Folder::new().json(&[&question, flags].concat())["confidence"].as_f64().unwrap()
+    };
+    let moved = (confidence(&[]) - confidence(&["--exact-encoder"])).abs();
+    assert!(moved > 0.0 && moved < 0.02, "{moved}");
 }
 
 /// In GQA's published layout, with its relations as a list and as a map.
@@ -163,10 +193,8 @@ fn gqa_is_trained_on_and_measured() {
         "--steps",
         "2",
     ]);
-    assert_eq!(
-        provenance(&folder.read("twin/photo.safetensors"))["config"]["capsules"],
-        Value::Null
-    );
+    let config = &provenance(&folder.read("twin/photo.safetensors"))["config"];
+    assert!(config["capsules"].is_null() && config["readout"]["name"].is_array(), "{config}");
     folder.succeed(&[
         "eval",
         "--model",
@@ -179,14 +207,16 @@ fn gqa_is_trained_on_and_measured() {
     folder.fail(&["eval", "--model", "photo", "--data", "twin"], "has no val photos");
 }
 
-/// Gives one reply to one request.
-fn serve(reply: Vec<u8>) -> String {
+/// Gives each reply to one request, in turn.
+fn serve<const N: usize>(replies: [Vec<u8>; N]) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = format!("http://{}", listener.local_addr().unwrap());
     std::thread::spawn(move || {
-        let mut stream = listener.accept().unwrap().0;
-        BufReader::new(&stream).lines().find(|line| line.as_ref().unwrap().is_empty());
-        stream.write_all(&reply).ok();
+        for reply in replies {
+            let mut stream = listener.accept().unwrap().0;
+            BufReader::new(&stream).lines().find(|line| line.as_ref().unwrap().is_empty());
+            stream.write_all(&reply).ok();
+        }
     });
     address
 }
@@ -206,22 +236,31 @@ fn a_failed_download_is_explained_and_spoils_nothing() {
     };
     let reply = |status, length: usize, sent| {
         [
-            format!("HTTP/1.1 {status} X\r\ncontent-length: {length}\r\n\r\n").into_bytes(),
+            format!("HTTP/1.1 {status} X\r\nconnection: close\r\ncontent-length: {length}\r\n\r\n")
+                .into_bytes(),
             vec![0; sent],
         ]
         .concat()
     };
     folder.write("model.safetensors", "short");
     for (source, cause) in [
-        (serve(reply(403, 0, 0)), "answered 403"),
-        (serve(reply(200, 9, 9)), "sent a page in its place"),
-        (serve(reply(206, 6_380_672, 9)), "interrupted"),
-        (serve(reply(206, 6_380_672, 6_380_672)), "piece 1 is damaged"),
+        (serve([reply(403, 0, 0)]), "answered 403"),
+        (serve([reply(429, 0, 0)]), "too many requests"),
+        (serve([reply(200, 9, 9)]), "sent a page in its place"),
+        (serve([reply(206, 6_380_672, 9)]), "interrupted"),
+        (serve([reply(206, 6_380_672, 6_380_672)]), "piece 1 is damaged"),
         (folder.path("").display().to_string(), "piece 1 is cut short"),
     ] {
         let (code, complaint) = run(&["fetch", "photo", "--from", &source]);
         assert!(code == Some(1) && complaint.contains(cause), "{complaint}");
     }
+    // The first piece comes at the second try, so it is the next one that fails.
+    let cache = reasonscope_engine::cache::home().unwrap();
+    let first = std::fs::read(cache.join("photo-encoder/00-c80c4061.piece")).unwrap();
+    let replies =
+        [reply(503, 0, 0), [reply(206, first.len(), 0), first].concat(), reply(404, 0, 0)];
+    assert!(run(&["fetch", "photo", "--from", &serve(replies)]).1.contains("answered 404"));
+
     let (code, complaint) = run(&["ask", &sample("cat"), "Is there a cat?", "--model", "photo"]);
     assert!(code == Some(1) && complaint.contains("reasonscope fetch photo"), "{complaint}");
     assert_eq!(run(&["ask", &sample("cat"), "Is there a cube?"]).0, Some(0));

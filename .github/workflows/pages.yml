@@ -24,7 +24,7 @@ jobs:
           path: ~/.cache/reasonscope
           key: page-${{ hashFiles('Cargo.lock', 'scripts/install.sh') }}
           restore-keys: page-
-      - run: ./run build-page
+      - run: ./run build-page --with-photo-encoder
       - uses: actions/upload-pages-artifact@v3
         with:
           path: dist

@@ -16,6 +16,7 @@ struct Shape {
     activation: u32,
     has_bias: u32,
     has_residual: u32,
+    transposes: u32,
     scale: f32,
     left: Strides,
     right: Strides,
@@ -24,7 +25,7 @@ struct Shape {
 
 @group(0) @binding(0) var<storage, read> shape: Shape;
 @group(0) @binding(1) var<storage, read> left: array<vec4f>;
-@group(0) @binding(2) var<storage, read> right: array<vec4f>;
+// Binding 2 is `right`, which product_floats.wgsl or product_bytes.wgsl reads.
 // Both are laid out as the output is. The bias has one row.
 @group(0) @binding(3) var<storage, read> bias: array<f32>;
 @group(0) @binding(4) var<storage, read> residual: array<f32>;
@@ -63,7 +64,11 @@ fn store(sums: mat4x4f, head: u32, first_row: u32, first_column: u32) {
             if shape.has_residual == 1u {
                 value += residual[row * shape.output.row + across];
             }
-            output[row * shape.output.row + across] = value;
+            if shape.transposes == 1u {
+                output[column * shape.output.row + row] = value;
+            } else {
+                output[row * shape.output.row + across] = value;
+            }
         }
     }
 }
@@ -96,7 +101,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
             sh_right[at] = vec4f();
             if 4u * along < shape.depth {
                 sh_left[at] = left[(head * shape.left.head + rows.x * shape.left.row) / 4u + along];
-                sh_right[at] = right[(head * shape.right.head + rows.y * shape.right.row) / 4u + along];
+                sh_right[at] = read_right((head * shape.right.head + rows.y * shape.right.row) / 4u + along);
             }
         }
         workgroupBarrier();

@@ -34,7 +34,10 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     let (model, mut weights) = (options.model.architecture()?, options.model.files()?);
-    ensure!(!model.capabilities.reads_photos, "the photo model cannot be calibrated");
+    ensure!(
+        !model.capabilities.reads_photos,
+        "the photo model cannot be calibrated again; `train` does that"
+    );
     // It replaces an earlier calibration, or the very weights that it calibrates.
     options.replacing.check(&options.out, |file| {
         let is_input = |it: &Weights| it.fingerprint() == weights[model.name()].fingerprint();

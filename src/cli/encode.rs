@@ -26,6 +26,6 @@ pub fn run(Options { photo, out, replacing }: &Options) -> Result<()> {
     replacing.check(out, |file| {
         Weights::from_bytes(file).is_ok_and(|it| stored_features::values(&it).is_ok())
     })?;
-    let features = block_on(photo_features::encoder()?.encode(&files::read_picture(photo)?))?;
+    let features = block_on(photo_features::encoder(None)?.encode(&files::read_picture(photo)?))?;
     files::write_atomically(out, &stored_features::to_bytes(&features)?)
 }

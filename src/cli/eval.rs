@@ -47,8 +47,9 @@ pub struct Options {
     /// For LG-NMN: set G to 1, so that its convolutions are plain ones
     #[arg(long)]
     without_guidance: bool,
-    /// Which part of the data set. CLEVR's test part has no scenes or answers, and only GQA has testdev
-    #[arg(long, default_value = "val", value_parser = ["train", "val", "test", "testdev"])]
+    /// Which part of the data set. CLEVR's test part has no scenes or answers, and only GQA has testdev.
+    /// A sample of photos has tune and test, the halves of its val
+    #[arg(long, default_value = "val", value_parser = ["train", "val", "tune", "test", "testdev"])]
     split: String,
     /// The true boxes, in CLEVR-Answers' format [default: from each question's program]
     #[arg(long, value_name = "FILE")]
@@ -105,9 +106,9 @@ fn on_photos(options: &Options) -> Result<Report> {
         .as_deref()
         .filter(|_| is_alone)
         .context("the photo model is measured on a --data folder alone")?;
-    ensure!(options.split != "test", "photos have no test part; GQA's is testdev");
     let entries = reasonscope_data::photos::read(data, &options.split)?;
-    let (engine, encoder) = (options.model.engine()?, photo_features::encoder()?);
+    let engine = options.model.engine()?;
+    let encoder = photo_features::encoder(engine.encoder().name())?;
     let features_of = |photo: &_| photo_features::of(&encoder, photo);
     photos::measure(
         &engine,

@@ -10,7 +10,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser};
 use fs_err::File;
 use reasonscope_data::files;
 use reasonscope_engine::cache;
-use reasonscope_models::download::{Download, Piece, check_status};
+use reasonscope_models::download::{Download, Piece, RETRY_WAITS, check_status};
 use reasonscope_models::registry;
 use ureq::tls::{RootCerts, TlsConfig};
 
@@ -30,7 +30,9 @@ pub struct Options {
 }
 
 fn downloads() -> impl Iterator<Item = &'static Download> {
-    registry::encoders().into_iter().filter_map(|encoder| encoder.download)
+    let mut all = Vec::from_iter(registry::encoders().into_iter().filter_map(|it| it.download));
+    all.dedup_by_key(|download| download.name);
+    all.into_iter()
 }
 
 fn described(download: &'static Download) -> PossibleValue {
@@ -64,8 +66,18 @@ pub fn run(Options { what, from }: &Options) -> Result<()> {
         .timeout_global(Some(PATIENCE));
     let (agent, bar) = (settings.build().new_agent(), progress::bar(missing.len(), "fetching"));
     for piece in missing {
-        let bytes = read(&agent, download, from, piece)
-            .and_then(|bytes| piece.check(&bytes).map(|()| bytes));
+        let attempt = || {
+            read(&agent, download, from, piece)
+                .and_then(|bytes| piece.check(&bytes).map(|()| bytes))
+        };
+        let waits = RETRY_WAITS.into_iter().filter(|_| from.contains("://"));
+        let bytes = waits.fold(attempt(), |bytes, wait| {
+            // The first failure names the cause.
+            bytes.or_else(|error| {
+                std::thread::sleep(wait);
+                attempt().map_err(|_| error)
+            })
+        });
         let bytes = bytes.with_context(|| {
             format!(
                 "cannot fetch the {what} encoder from {from}; the same command goes on from here"

@@ -22,6 +22,9 @@ pub struct ModelOptions {
     /// Weights to use in place of the built-in ones of the same name; may be repeated
     #[arg(long, value_name = "FILE")]
     weights: Vec<PathBuf>,
+    /// For photo: keep the encoder's weights in 32 bits, and not in 8
+    #[arg(long)]
+    exact_encoder: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -42,7 +45,12 @@ impl ModelOptions {
     pub fn files(&self) -> Result<WeightFiles> {
         let model = self.architecture()?;
         let given = self.weights.iter().map(|path| weights_files::read(path).map(Checkpoint));
-        built_in::files(model, &given.collect::<Result<Vec<_>>>()?)
+        let mut files = built_in::files(model, &given.collect::<Result<Vec<_>>>()?)?;
+        if let Some(own) = files.get_mut(model.name()).filter(|_| self.exact_encoder) {
+            ensure!(model.capabilities.reads_photos, "only the photo encoder is ever in 8 bits");
+            own.provenance.recipe["features"] = model.other_encoders[0].name.into();
+        }
+        Ok(files)
     }
 
     pub fn engine(&self) -> Result<Engine> {

@@ -15,7 +15,7 @@ pub struct StepwiseOptions {
     /// One of the paper's sizes, by its T: 4, 6 or 12 for MAC, 9 for SNMN
     #[arg(long)]
     preset: Option<Preset>,
-    /// Train the laboratory's small model, on one-word, several-words, relation or same-as questions
+    /// Train the laboratory's small model, on one-word, counting, several-words, relation or same-as questions
     #[arg(long, value_name = "KIND,…", value_delimiter = ',', conflicts_with_all = ["preset", "given_questions"])]
     pub exercises: Vec<Exercise>,
     /// T [default: 9 for SNMN, 5 for MAC]

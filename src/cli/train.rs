@@ -200,6 +200,12 @@ fn train(
     if trainer.steps_done() == 0 || !weights.exists() {
         weights_files::write(weights, &trainer.weights())?;
     }
+    // A run that has ended before may since have been calibrated, so only plain weights are replaced.
+    if trainer.steps_done() == steps
+        && weights_files::read(weights)?.provenance == trainer.weights().provenance
+    {
+        weights_files::write(weights, &trainer.finished()?)?;
+    }
     progress.finish();
     eprintln!("{} of {steps} steps done: {}", trainer.steps_done(), weights.display());
     Ok(())

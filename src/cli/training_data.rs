@@ -69,7 +69,7 @@ impl<'a> DataFiles<'a> {
             seed,
             begun,
             dataset: OnceLock::new(),
-            photo_encoder: photo_features::encoder()?,
+            photo_encoder: photo_features::encoder(None)?,
         })
     }
 
@@ -169,8 +169,8 @@ impl TrainingData for DataFiles<'_> {
         Ok(answered)
     }
 
-    fn photos(&self) -> Result<Vec<Entry>> {
-        photos::read(&self.options.data, "train")
+    fn photos(&self, split: &str) -> Result<Vec<Entry>> {
+        photos::read(&self.options.data, split)
     }
 
     fn photo_features(&self, photo: &Path) -> Result<FeatureMap> {
@@ -178,7 +178,7 @@ impl TrainingData for DataFiles<'_> {
     }
 
     fn stored_photo_features(&self, checksum: u32) -> Result<Vec<f32>> {
-        Ok(stored_features::values(&photo_features::stored(checksum)?)?.0)
+        Ok(stored_features::values(&photo_features::stored(&self.photo_encoder, checksum)?)?.0)
     }
 
     fn published_checkpoint(&self) -> Result<(Tensors, HashMap<String, usize>)> {

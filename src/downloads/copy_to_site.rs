@@ -1,5 +1,6 @@
-//! `copy-to-site CACHE FOLDER` writes the ResNet to a built page's folder of weights, at half precision.
-//! It shares the cache with `reasonscope fetch`, and gets what that lacks with curl.
+//! `copy-to-site resnet|photo CACHE SITE` adds an encoder to a built page: the ResNet at half precision,
+//! or the photo encoder's pieces in 8 bits. It shares the cache with `reasonscope fetch`, and gets what
+//! that lacks with curl.
 
 use std::fs;
 use std::path::Path;
@@ -7,25 +8,38 @@ use std::process::{self, Command};
 
 use anyhow::{Context, Result, bail, ensure};
 use reasonscope_downloads::download::{Download, Piece};
+use reasonscope_downloads::owl_vit::OWL_VIT;
 use reasonscope_downloads::resnet::RESNET_18;
 use reasonscope_downloads::tensors::Tensors;
 
 fn main() -> Result<()> {
-    let [_, cache, folder] = &Vec::from_iter(std::env::args_os())[..] else {
-        bail!("usage: copy-to-site CACHE FOLDER")
+    let [_, name, cache, site] = &Vec::from_iter(std::env::args_os())[..] else {
+        bail!("usage: copy-to-site resnet|photo CACHE SITE")
     };
-    let (download, mut tensors) = (&RESNET_18, Tensors::default());
+    let download = [&RESNET_18, &OWL_VIT].into_iter().find(|download| download.name == name);
+    let (download, site) = (download.context("there is no such encoder")?, Path::new(site));
     let cache = Path::new(cache).join(download.folder());
-    for piece in download.pieces() {
+    let read = |piece: Piece| {
         let kept =
             fs::read(cache.join(piece.name())).ok().filter(|bytes| piece.check(bytes).is_ok());
-        tensors
-            .add(piece.bytes().start, &kept.map_or_else(|| fetch(download, piece, &cache), Ok)?)?;
+        kept.map_or_else(|| fetch(download, piece, &cache), Ok)
+    };
+    if download.quantized.is_some() {
+        let (folder, contents) = (site.join(download.folder()), read(download.pieces()[0])?);
+        fs::create_dir_all(&folder)?;
+        for piece in download.pieces() {
+            let small = Tensors::quantize(&contents, piece.bytes().start, &read(piece)?)?;
+            download.quantized(piece).check(&small)?;
+            fs::write(folder.join(download.quantized(piece).name()), small)?;
+        }
+        return Ok(());
     }
-    Ok(fs::write(
-        Path::new(folder).join(format!("{}.safetensors", download.name)),
-        tensors.to_half_precision()?,
-    )?)
+    let mut tensors = Tensors::default();
+    for piece in download.pieces() {
+        tensors.add(piece.bytes().start, &read(piece)?)?;
+    }
+    let path = site.join(format!("weights/{}.safetensors", download.name));
+    Ok(fs::write(path, tensors.to_half_precision()?)?)
 }
 
 fn fetch(download: &Download, piece: Piece, cache: &Path) -> Result<Vec<u8>> {
@@ -39,6 +53,8 @@ fn fetch(download: &Download, piece: Piece, cache: &Path) -> Result<Vec<u8>> {
             "20",
             "--max-time",
             "600",
+            "--retry",
+            "3",
         ])
         .args([
             "--header",

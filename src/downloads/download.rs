@@ -2,10 +2,15 @@
 //! download resumes at the first piece that is missing.
 
 use std::ops::Range;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
 const PIECE_BYTES: u64 = 8 << 20;
+/// A piece that fails is asked for again after each of these waits.
+pub const RETRY_WAITS: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(2)];
+const TOO_MANY_REQUESTS: &str = "the server has had too many requests from this network (429), \
+    as when a class shares one. Wait five minutes: the pieces so far are kept";
 
 pub struct Download {
     /// What `reasonscope fetch` calls it.
@@ -19,8 +24,14 @@ pub struct Download {
     pub parts: &'static [Range<u64>],
     /// Each piece's CRC-32.
     pub checksums: &'static [u32],
-    /// Whether the page looks for it on its own site, as `weights/NAME.safetensors`.
-    pub is_on_site: bool,
+    /// A large one is kept by the page in 8 bits. Any other is on its site, as `weights/NAME.safetensors`.
+    pub quantized: Option<QuantizedCopy>,
+}
+
+/// The same pieces, each after [`Tensors::quantize`](crate::tensors::Tensors::quantize).
+pub struct QuantizedCopy {
+    pub megabytes: u64,
+    pub checksums: &'static [u32],
 }
 
 impl Download {
@@ -30,7 +41,19 @@ impl Download {
             starts.map(|start| [start, part.end.min(start + PIECE_BYTES)])
         });
         let pieces = spans.zip(self.checksums).enumerate();
-        pieces.map(|(index, (span, &checksum))| Piece { index, span, checksum }).collect()
+        let piece =
+            |(index, (span, &checksum))| Piece { index, span, checksum, is_quantized: false };
+        pieces.map(piece).collect()
+    }
+
+    /// A piece's 8-bit twin, or the piece itself if there is none.
+    pub fn quantized(&self, piece: Piece) -> Piece {
+        let twin = |copy: &QuantizedCopy| Piece {
+            checksum: copy.checksums[piece.index],
+            is_quantized: true,
+            ..piece
+        };
+        self.quantized.as_ref().map_or(piece, twin)
     }
 
     pub fn megabytes(&self) -> u64 {
@@ -58,6 +81,7 @@ pub struct Piece {
     index: usize,
     span: [u64; 2],
     checksum: u32,
+    is_quantized: bool,
 }
 
 impl Piece {
@@ -78,7 +102,7 @@ impl Piece {
 
     pub fn check(self, bytes: &[u8]) -> Result<()> {
         let (number, whole) = (self.index + 1, self.bytes().end - self.bytes().start);
-        ensure!(bytes.len() as u64 == whole, "piece {number} is cut short");
+        ensure!(self.is_quantized || bytes.len() as u64 == whole, "piece {number} is cut short");
         ensure!(
             crc32fast::hash(bytes) == self.checksum,
             "piece {number} is damaged, or is from another model"
@@ -93,6 +117,7 @@ pub fn check_status(status: u16) -> Result<()> {
         status != 200,
         "the server does not serve parts of a file, or sent a page in its place"
     );
+    ensure!(status != 429, "{TOO_MANY_REQUESTS}");
     ensure!(status == 206, "the server answered {status}");
     Ok(())
 }

@@ -2,5 +2,7 @@
 //! to the site without first building the command line.
 
 pub mod download;
+pub mod owl_vit;
+pub mod quantized;
 pub mod resnet;
 pub mod tensors;

@@ -10,7 +10,7 @@ pub static RESNET_18: Download = Download {
     file: "model.safetensors",
     parts: &[0..49_654, 2_101_654..13_212_054],
     checksums: &[0x8b9f95b4, 0x0479bb66, 0xd161da37],
-    is_on_site: true,
+    quantized: None,
 };
 
 pub static RESNET_50: Download = Download {
@@ -20,5 +20,5 @@ pub static RESNET_50: Download = Download {
     file: "model.safetensors",
     parts: &[0..67_888, 8_263_888..42_520_784],
     checksums: &[0x374f3a9a, 0x76bab555, 0x4e344c09, 0x560adef6, 0xce9acfcc, 0x28dafc9d],
-    is_on_site: true,
+    quantized: None,
 };

@@ -25,7 +25,10 @@ pub fn read(download: &Download, piece: Piece) -> Result<Vec<u8>> {
 }
 
 pub fn tensors(download: &Download) -> Result<Tensors> {
-    let mut tensors = Tensors::default();
+    filled(Tensors::default(), download)
+}
+
+fn filled(mut tensors: Tensors, download: &Download) -> Result<Tensors> {
     let add = |piece: Piece| tensors.add(piece.bytes().start, &read(download, piece)?);
     download.pieces().into_iter().try_for_each(add).with_context(|| {
         let (name, megabytes) = (download.name, download.megabytes());
@@ -39,5 +42,9 @@ pub(crate) struct Cache;
 impl Downloads for Cache {
     fn tensors(&self, download: &'static Download) -> Pending<'_, Tensors> {
         Box::pin(async { tensors(download) })
+    }
+
+    fn quantized_tensors(&self, download: &'static Download) -> Pending<'_, Tensors> {
+        Box::pin(async { filled(Tensors::quantized(), download) })
     }
 }

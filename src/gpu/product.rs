@@ -30,6 +30,8 @@ pub struct Finish<'a> {
     pub bias: Option<&'a Tensor<2>>,
     pub activation: Activation,
     pub residual: Option<&'a Buffer>,
+    /// Then the output's rows are the product's columns. It takes no residual.
+    pub transposes: bool,
 }
 
 pub struct Product {
@@ -39,9 +41,19 @@ pub struct Product {
 
 impl Product {
     pub fn new(gpu: &Gpu) -> Self {
+        Self::compile(gpu, Header::default(), source!("common/product_floats").text)
+    }
+
+    /// Its right operand is in 8 bits: all the levels, and then a scale for each `group` of them.
+    pub fn with_bytes(gpu: &Gpu, group: usize) -> Self {
         let mut header = Header::default();
+        header.size("GROUP", group);
+        Self::compile(gpu, header, source!("common/product_bytes").text)
+    }
+
+    fn compile(gpu: &Gpu, mut header: Header, right: &str) -> Self {
         header.number("GELU_SLOPE", GELU_SLOPE);
-        let parts = [&header.source, ACTIVATIONS.text, source!("common/product").text];
+        let parts = [&header.source, ACTIVATIONS.text, right, source!("common/product").text];
         Self { gpu: gpu.clone(), pipeline: gpu.compile("product", &parts) }
     }
 
@@ -50,7 +62,7 @@ impl Product {
         &self,
         [heads, rows, columns, depth]: [usize; 4],
         [left, right, output]: [Operand; 3],
-        Finish { scale, bias, activation, residual }: Finish,
+        Finish { scale, bias, activation, residual, transposes }: Finish,
     ) -> Dispatch {
         // The shader's `Shape`.
         let sizes = [
@@ -60,6 +72,7 @@ impl Product {
             activation as usize,
             bias.is_some().into(),
             residual.is_some().into(),
+            transposes.into(),
             scale.unwrap_or(1.0).to_bits() as usize,
         ];
         let fields = [&sizes[..], &left.1, &right.1, &output.1].concat();

@@ -184,6 +184,21 @@ impl Gpu {
         }
     }
 
+    fn commands(&self, dispatches: &[Dispatch]) -> wgpu::CommandEncoder {
+        let mut commands = self.device.create_command_encoder(&Default::default());
+        let mut pass = commands.begin_compute_pass(&Default::default());
+        dispatches.iter().for_each(|dispatch| dispatch.record(&mut pass));
+        drop(pass);
+        commands
+    }
+
+    /// As [`run`](Self::run), without waiting. A later run waits for this one too.
+    pub fn submit(&self, inputs: &[(&Buffer, &[u8])], dispatches: &[Dispatch]) {
+        let queue = locked(&self.queue);
+        inputs.iter().for_each(|(buffer, bytes)| queue.write_buffer(buffer, 0, bytes));
+        queue.submit([self.commands(dispatches).finish()]);
+    }
+
     /// Writes `inputs`, runs the dispatches in order, and returns what `outputs` then hold.
     /// Everything is submitted before the first wait, so overlapping calls do not disturb each other.
     pub async fn run<const N: usize>(
@@ -203,11 +218,7 @@ impl Gpu {
         dispatches: &[Dispatch],
         outputs: &[&Buffer],
     ) -> Result<Vec<Vec<f32>>> {
-        let mut commands = self.device.create_command_encoder(&Default::default());
-        let mut pass = commands.begin_compute_pass(&Default::default());
-        dispatches.iter().for_each(|dispatch| dispatch.record(&mut pass));
-        drop(pass);
-
+        let mut commands = self.commands(dispatches);
         let staging = self.staging(outputs.iter().map(|output| output.size()).sum::<u64>() + 4);
         let mut end = 0;
         let ranges = Vec::from_iter(outputs.iter().map(|output| {

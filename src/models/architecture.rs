@@ -14,6 +14,9 @@ use crate::encoder::ImageEncoder;
 use crate::reasoner::Reasoner;
 use crate::weights::{WeightFiles, Weights};
 
+/// The first release's photo model does not record its encoder, which was this one.
+pub(crate) const UNNAMED_ENCODER: &str = "owl-vit";
+
 /// One line of the registry. Its sizes and options are not here, but in each of its checkpoints.
 #[derive(Clone, Copy)]
 pub struct Architecture {
@@ -90,6 +93,7 @@ pub struct Parts<'a> {
     pub gpu: Option<&'a Gpu>,
 }
 
+#[derive(Clone, Copy)]
 pub struct EncoderArchitecture {
     pub name: &'static str,
     /// If this repository trains it.
@@ -136,9 +140,8 @@ impl Architecture {
 
     /// The encoder that a checkpoint of it was trained on.
     pub fn encoder_of(&self, weights: &Weights) -> &'static EncoderArchitecture {
-        let named =
-            |encoder: &&EncoderArchitecture| weights.provenance.recipe["features"] == encoder.name;
-        self.other_encoders.iter().copied().find(named).unwrap_or(self.encoder)
+        let name = weights.provenance.recipe["features"].as_str().unwrap_or(UNNAMED_ENCODER);
+        self.other_encoders.iter().copied().find(|it| it.name == name).unwrap_or(self.encoder)
     }
 
     /// All the weights that it is loaded from, its encoder's first.
@@ -148,7 +151,7 @@ impl Architecture {
 
     /// The names of those, and of its encoder's download if the page's site has a copy.
     pub fn site_files(&'static self) -> impl Iterator<Item = &'static str> {
-        let copy = self.encoder.download.filter(|download| download.is_on_site);
+        let copy = self.encoder.download.filter(|download| download.quantized.is_none());
         self.files().map(|file| file.name).chain(copy.map(|download| download.name))
     }
 }

@@ -1,6 +1,7 @@
 //! How an encoder gets weights that are another project's.
 
-pub use reasonscope_downloads::download::{Download, Piece, check_status};
+pub use reasonscope_downloads::download::{Download, Piece, RETRY_WAITS, check_status};
+pub use reasonscope_downloads::quantized::Quantized;
 pub use reasonscope_downloads::tensors::Tensors;
 
 use crate::pending::{Pending, ThreadSafe};
@@ -9,4 +10,9 @@ use crate::pending::{Pending, ThreadSafe};
 pub trait Downloads: ThreadSafe {
     /// It is an error if any piece is missing or damaged.
     fn tensors(&self, download: &'static Download) -> Pending<'_, Tensors>;
+
+    /// The same, with the large matrices in 8 bits. A front end that keeps them so needs only the above.
+    fn quantized_tensors(&self, download: &'static Download) -> Pending<'_, Tensors> {
+        self.tensors(download)
+    }
 }

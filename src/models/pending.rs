@@ -23,4 +23,8 @@ pub trait ThreadSafe {}
 impl<T> ThreadSafe for T {}
 
 /// Is told what share of a long job is done, from 0 to 1.
+#[cfg(not(target_arch = "wasm32"))]
 pub type Progress<'a> = &'a (dyn Fn(f32) + Sync);
+/// Is told what share of a long job is done, from 0 to 1.
+#[cfg(target_arch = "wasm32")]
+pub type Progress<'a> = &'a dyn Fn(f32);

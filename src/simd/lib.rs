@@ -11,6 +11,7 @@ pub mod lstm;
 pub mod matrix;
 pub mod operation;
 mod panels;
+pub mod quantized;
 pub mod routing;
 pub mod running_count;
 pub mod vector;

@@ -46,6 +46,11 @@ pub fn sigmoid(numbers: &mut [f32]) {
     apply(numbers, lanes::sigmoid);
 }
 
+/// x · sigmoid(`slope` × x)
+pub fn swish(numbers: &mut [f32], slope: f32) {
+    apply(numbers, |x| x * lanes::sigmoid(x * slope));
+}
+
 /// ELU's slope, from its output.
 #[inline]
 pub fn elu_slope(output: f32) -> f32 {

@@ -138,6 +138,12 @@ impl<'a> Trainer<'a> {
         self.learner.weights(self.provenance.clone())
     }
 
+    /// The weights, with whatever their recipe fits after the last step.
+    pub fn finished(&self) -> Result<Weights> {
+        let mut weights = self.weights();
+        self.learner.finish(&mut weights).map(|()| weights)
+    }
+
     /// The weights, with the optimiser's state.
     pub fn checkpoint(&self) -> Result<Weights> {
         let mut weights = self.weights();

@@ -1,9 +1,11 @@
-// Serves the photo encoder, which `reasonscope fetch photo` has downloaded, as huggingface.co would.
+// Serves the photo encoder, which `reasonscope fetch photo` has downloaded, as huggingface.co would, or as a site’s own copy.
 
-import { readFileSync, readdirSync } from "node:fs";
-import { homedir } from "node:os";
+import { execFileSync } from "node:child_process";
+import { cpSync, mkdtempSync, readFileSync, readdirSync, rmSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
-import { button } from "./harness.js";
+import { after } from "node:test";
+import { DIST, ROOT, button } from "./harness.js";
 
 const CACHE = process.env.REASONSCOPE_CACHE ?? join(homedir(), ".cache/reasonscope");
 /** As in src/models/encoders/owl_vit/. */
@@ -38,4 +40,30 @@ export async function fetchEncoder(page) {
   if ((await details.getAttribute("open")) === null) await details.locator("summary").click();
   await page.getByLabel("The encoder’s address").fill(new URL("mirror", page.url()).href);
   await button(page, "Fetch").click();
+}
+
+/** A copy of the built page as `./run build --with-photo-encoder` makes it, which lasts for the suite. @type {() => string} */
+export function siteWithEncoder() {
+  const folder = mkdtempSync(join(tmpdir(), "reasonscope-"));
+  after(() => rmSync(folder, { recursive: true }));
+  cpSync(DIST, folder, { recursive: true });
+  const env = { ...process.env, REASONSCOPE_CACHE: CACHE, CARGO_TARGET_DIR: join(CACHE, "target-page") };
+  execFileSync(join(ROOT, "scripts/add_photo_encoder.sh"), [folder], { env });
+  return folder;
+}
+
+/** Fills the browser’s storage as release 0.1.0 did. The host must be `servingEncoder`. */
+export function keepAsReleased(page) {
+  const folder = join(CACHE, "photo-encoder");
+  const pieces = readdirSync(folder).sort().map((name) => [name, readFileSync(join(folder, name)).length]);
+  const keep = async ([pieces, secondStart]) => {
+    const cache = await caches.open("reasonscope-photo-encoder");
+    let start = 0;
+    for (const [name, length] of pieces) {
+      const piece = await fetch("mirror/model.safetensors", { headers: { range: `bytes=${start}-${start + length - 1}` } });
+      await cache.put(`/reasonscope-photo-encoder/${name}`, new Response(await piece.blob()));
+      start = start === 0 ? secondStart : start + length;
+    }
+  };
+  return page.evaluate(keep, [pieces, IMAGE_TOWER_START]);
 }

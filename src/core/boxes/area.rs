@@ -33,6 +33,11 @@ impl Area {
         self.shared(other) / (self.size() + other.size() - self.shared(other))
     }
 
+    /// The intersection, as a share of the smaller of the two.
+    pub fn overlap(self, other: Self) -> f32 {
+        self.shared(other) / self.size().min(other.size())
+    }
+
     /// The same box in a photo that is flipped left to right.
     pub fn mirrored(self) -> Self {
         Self { from: self.from.with_x(1.0 - self.to.x), to: self.to.with_x(1.0 - self.from.x) }

@@ -61,6 +61,12 @@ impl Thing {
         }
     }
 
+    /// As a part does in its owner.
+    pub fn lies_in(&self, other: &Self) -> bool {
+        let size = self.area.size();
+        self.area.shared(other.area) > 0.8 * size && size < other.area.size() / 2.0
+    }
+
     pub fn is_plural(&self) -> bool {
         self.word.is_some_and(|word| lexicon::spellings()[word] != self.name)
             && !self.name.contains('-')

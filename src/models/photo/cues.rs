@@ -53,11 +53,7 @@ pub fn of_term(
     let cues = |(site, &logit): (&Site, &f32)| {
         // Does a better match box the same thing, or a part of it?
         let better = sites.iter().zip(&logits).filter(|(_, other)| **other > logit);
-        let shadow = better
-            .map(|(other, _)| {
-                site.area.shared(other.area) / site.area.size().min(other.area.size())
-            })
-            .fold(0.0, f32::max);
+        let shadow = better.map(|(other, _)| site.area.overlap(other.area)).fold(0.0, f32::max);
         [
             1.0,
             scaled(logit),

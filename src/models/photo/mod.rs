@@ -2,11 +2,13 @@
 
 mod answers;
 mod colors;
+mod conclusion;
 mod config;
 mod cues;
-mod evidence;
 mod features;
+mod first_release;
 mod parity;
+mod readout;
 mod reasoner;
 mod sites;
 #[cfg(feature = "train")]
@@ -18,7 +20,7 @@ mod words;
 use reasonscope_data::photos::lexicon::terms;
 
 use crate::architecture::{Architecture, Capabilities, Paper, WeightsFile};
-use crate::encoders::owl_vit::OWL_VIT;
+use crate::encoders::owl_vit::{EXACT_OWL_VIT, OWL_VIT};
 use crate::mac;
 
 pub static PHOTO: Architecture = Architecture {
@@ -39,7 +41,7 @@ pub static PHOTO: Architecture = Architecture {
     about: "The photo model is MAC-Caps over OWL-ViT. That encoder was pre-trained with boxes, and the reasoner was shown \
         boxes too, so it does not test Khan et al.’s claim either.",
     encoder: &OWL_VIT,
-    other_encoders: &[],
+    other_encoders: &[&EXACT_OWL_VIT],
     needs: &[&WeightsFile {
         name: words::NAME,
         targets: &["how often the training photos use each word"],

@@ -6,19 +6,21 @@ use anyhow::{Result, ensure};
 use reasonscope_core::boxes::count::BoxCount;
 use reasonscope_core::feature_map::FeatureMap;
 use reasonscope_core::input::sentence::Task;
-use reasonscope_core::math::softmax;
+use reasonscope_core::input::vocabulary::Token;
 use reasonscope_core::trace::Trace;
 use reasonscope_data::photos::lexicon::Word;
 use reasonscope_data::photos::lexicon::terms::{self, Term};
 use reasonscope_gpu::parity::Differences;
+use reasonscope_gpu::runtime::Gpu;
 
-use super::answers::AnswerDecoder;
+use super::conclusion::Conclusion;
 use super::config::DOMAIN;
 use super::features::PhotoFeatures;
+use super::readout::{Readout, SURE_ANSWER};
 use super::sites::Site;
 use super::view::PhotoSites;
 use super::words::{self, Words};
-use super::{cues, evidence, parity, warnings};
+use super::{cues, first_release, parity, warnings};
 use crate::architecture::Parts;
 use crate::encoder::Sample;
 use crate::explanation::Explanation;
@@ -30,75 +32,91 @@ use crate::pending::Pending;
 use crate::reasoner::{Force, Inspector, Interventions, Query, Reasoner, Run};
 use crate::stepwise::config::Config;
 use crate::stepwise::cues::CueTables;
-use crate::stepwise::network::Network;
+use crate::stepwise::network::{Activations, Network};
 use crate::stepwise::replay::{Replay, Replays};
 use crate::stepwise::runner::{PreparedCells, Runner, replay};
-use reasonscope_core::input::vocabulary::Token;
+use crate::weights::Weights;
 
-struct PhotoReasoner {
-    runner: Runner,
-    words: Arc<Words>,
+pub struct PhotoReasoner {
+    pub runner: Runner,
+    pub words: Arc<Words>,
+    pub readout: Option<Readout>,
 }
 
-struct State {
-    photo: PhotoSites,
+pub struct State {
+    pub photo: PhotoSites,
     cells: PreparedCells,
 }
 
 pub fn load(&Parts { weights, files, gpu }: &Parts) -> Result<Box<dyn Reasoner>> {
-    let config = Config::read(weights, DOMAIN)?;
-    ensure!(config.tokens == terms::token_count(), "the model has another vocabulary");
-    let runner =
-        Runner::new(weights.load(|init| Mac::new(config, init))?, weights.temperature(), gpu)?;
-    Ok(Box::new(PhotoReasoner { runner, words: Words::load(&files[words::NAME])?.into() }))
+    let words = Words::load(&files[words::NAME])?.into();
+    Ok(Box::new(PhotoReasoner::new(weights, words, gpu)?))
 }
 
 impl PhotoReasoner {
+    pub fn new(weights: &Weights, words: Arc<Words>, gpu: Option<&Gpu>) -> Result<Self> {
+        let config = Config::read(weights, DOMAIN)?;
+        ensure!(config.tokens == terms::token_count(), "the model has another vocabulary");
+        let runner =
+            Runner::new(weights.load(|init| Mac::new(config, init))?, weights.temperature(), gpu)?;
+        Ok(Self { runner, words, readout: Readout::read(&weights.provenance.config)? })
+    }
+
+    /// With the record of its capsules' routing.
+    pub async fn see(&self, features: &FeatureMap) -> Result<(State, Vec<f32>)> {
+        let encoding = PhotoFeatures::new(features.values.clone())?;
+        let photo = PhotoSites::new(encoding, &features.crop, &self.words).await;
+        let inputs = Vec::from_iter(photo.sites.iter().flat_map(Site::features));
+        let stem = self.runner.stem(&inputs).await?;
+        let shares = vec![1.0; photo.sites.len()];
+        let cells = PreparedCells { features: inputs, values: stem.cells, shares };
+        Ok((State { photo, cells }, stem.routing))
+    }
+
+    pub async fn reason(
+        &self,
+        State { photo, cells }: &State,
+        terms: &[Term],
+        changes: &Interventions,
+    ) -> Result<Activations> {
+        let (tokens, cues) = question_about(photo, terms, &self.words);
+        let forced = changes.force.map(|force| forced(force, photo));
+        let changes = (&changes.capsules_off[..], forced.as_ref());
+        self.runner.reason(cells, (&tokens, Some(&cues)), changes).await
+    }
+
     async fn answer(
         &self,
         image: &ImageState,
         Query { text, task, .. }: Query<'_>,
         changes: &Interventions,
     ) -> Result<Trace> {
-        let (State { photo, cells }, (sentence, terms)) = (image.data()?, terms::parse(text)?);
-        let (tokens, cues) = question_about(photo, &terms, &self.words);
-        let forced = changes.force.map(|force| forced(force, photo));
-        let changes = (&changes.capsules_off[..], forced.as_ref());
-        let activations = self.runner.reason(cells, (&tokens, Some(&cues)), changes).await?;
-
-        let outputs = self.runner.steps(&activations, cells);
-        let selection = &outputs[outputs.len() - 1].selection;
-        let prediction = match task {
-            Task::Answer => {
-                let decoder = AnswerDecoder {
-                    sites: &photo.sites,
-                    photo: &photo.encoding,
-                    words: &self.words,
-                    selection,
-                };
-                let classes = softmax(&activations.answer_logits, self.runner.temperature);
-                evidence::of_answers(decoder.answers(&classes, &sentence.words, &terms))
-            }
-            _ => evidence::of_expression(selection),
+        let (state @ State { photo, cells }, (sentence, terms)) =
+            (image.data()?, terms::parse(text)?);
+        let activations = self.reason(state, &terms, changes).await?;
+        let (text, temperature) = (sentence.words.clone(), self.runner.temperature);
+        let mut conclusion =
+            Conclusion::new((photo, &self.words), (&text, &terms), &activations, temperature);
+        conclusion.is_forced = changes.force.is_some();
+        let (prediction, areas) = match (&self.readout, task) {
+            (Some(readout), Task::Answer) => readout.answer(&conclusion),
+            (Some(readout), _) => readout.refer(&conclusion),
+            (None, Task::Answer) => first_release::answer(&conclusion),
+            (None, _) => first_release::refer(&conclusion),
         };
-        let box_count = prediction.box_count;
         let mut trace = image.trace(sentence, task, prediction);
-        for output in &outputs {
+        for output in self.runner.steps(&activations, cells) {
             let mut step = output.to_step(&photo.attention(&output.selection), image.grid.columns);
-            step.boxes = photo.boxes(&output.selection, BoxCount::Any);
+            let selected = BoxCount::Any.take(output.selection.into_iter().enumerate());
+            step.boxes = photo.boxes(&photo.areas(selected));
             trace.steps.push(step);
         }
-        let gates = activations.choices.as_chunks().0;
-        let compared = evidence::compared_steps(&trace.answer, gates, &trace.steps, &terms);
-        let best_of = |step: usize| photo.boxes(&outputs[step].selection, BoxCount::Exactly(1));
-        trace.boxes = match compared.is_empty() {
-            true => photo.boxes(selection, box_count),
-            false => compared.into_iter().flat_map(best_of).collect(),
-        };
+        trace.boxes = photo.boxes(&areas);
         trace.boxes.dedup();
         trace.unknown_words =
             (0..terms.len()).filter(|&word| terms[word] == Term::Unknown).collect();
-        trace.warnings.extend(warnings::about(&trace, &terms, |word| photo.has(word, &self.words)));
+        let sure = self.readout.as_ref().map_or(first_release::SURE_ANSWER, |_| SURE_ANSWER);
+        trace.warnings.extend(warnings::about(&trace, &conclusion, sure));
         Ok(trace)
     }
 }
@@ -106,16 +124,11 @@ impl PhotoReasoner {
 impl Reasoner for PhotoReasoner {
     fn prepare<'a>(&'a self, features: &'a FeatureMap) -> Pending<'a, ImageState> {
         Box::pin(async {
-            let encoding = PhotoFeatures::new(features.values.clone())?;
-            let photo = PhotoSites::new(encoding, &features.crop, &self.words).await;
-            let inputs = Vec::from_iter(photo.sites.iter().flat_map(Site::features));
-            let stem = self.runner.stem(&inputs).await?;
-            let shares = vec![1.0; photo.sites.len()];
-            let cells = PreparedCells { features: inputs, values: stem.cells, shares };
-            let objects =
-                photo.objects.iter().map(|&(name, bounds)| (name.into(), bounds)).collect();
-            let routing = self.runner.routing(stem.routing, photo.site_at.clone());
-            let mut image = ImageState::new(features, State { photo, cells });
+            let (state, routing) = self.see(features).await?;
+            let objects = state.photo.objects.iter();
+            let objects = objects.map(|&(name, bounds)| (name.into(), bounds)).collect();
+            let routing = self.runner.routing(routing, state.photo.site_at.clone());
+            let mut image = ImageState::new(features, state);
             (image.objects, image.routing) = (objects, routing);
             image.capsule_types = self.runner.capsule_types();
             Ok(image)

@@ -1,18 +1,16 @@
 //! The objects that the reasoner chooses among. Many of the tower's cells box the same thing, so
 //! cells whose boxes agree make one site, and the sites that look most like something are kept.
 
-use glam::Vec2;
 use reasonscope_core::boxes::area::Area;
 use reasonscope_core::extent::Extent;
 use reasonscope_core::input::crop::Crop;
-use reasonscope_core::math::{largest, sort_by_number};
-use reasonscope_core::yield_now::yield_now;
+use reasonscope_core::math::{largest, row, sort_by_number};
 use reasonscope_data::photos::lexicon::{BASIC_COLORS, Kind, Word, attribute};
 
 use super::colors;
 use super::features::PhotoFeatures;
 use super::words::Words;
-use crate::encoders::owl_vit::tower::{CHANNELS, MEANING, SIDE};
+use crate::encoders::owl_vit::tower::SIDE;
 
 pub const SITES: Extent = Extent { rows: 1, columns: 96 };
 /// Its box, how much it is like anything and like each kind of thing, and its pixels' colours.
@@ -31,15 +29,17 @@ pub struct Site {
     colors: [f32; BASIC_COLORS.len()],
 }
 
-/// Always `SITES.cells()` of them, the likeliest first.
-pub async fn find_sites(photo: &PhotoFeatures, crop: &Crop, words: &Words) -> Vec<Site> {
+/// Always `SITES.cells()` of them, the likeliest first. `logits` are [`Words::logits`].
+pub fn find_sites(
+    photo: &PhotoFeatures,
+    logits: &[Vec<f32>],
+    crop: &Crop,
+    words: &Words,
+) -> Vec<Site> {
     let mut by_cell = vec![(Vec::new(), f32::MIN); SIDE * SIDE];
-    for &kind in Kind::ALL {
-        yield_now().await;
+    for (&kind, logits) in Kind::ALL.iter().zip(logits) {
         let priors = Vec::from_iter(kind.words().map(|word| words.prior(word)));
-        for ((kinds, presence), logits) in
-            by_cell.iter_mut().zip(words.logits(kind, photo).chunks(priors.len()))
-        {
+        for ((kinds, presence), logits) in by_cell.iter_mut().zip(logits.chunks(priors.len())) {
             kinds.push(match kind.is_attribute() {
                 true => logits.iter().sum::<f32>() / logits.len() as f32,
                 false => logits
@@ -53,12 +53,7 @@ pub async fn find_sites(photo: &PhotoFeatures, crop: &Crop, words: &Words) -> Ve
         }
     }
     let site_of = |(cell, (kinds, presence))| {
-        let row = &photo.rows()[cell * CHANNELS + MEANING + 1..];
-        let [middle, sides] = [0, 2].map(|start| Vec2::from_slice(&row[start..]));
-        let area = Area {
-            from: (middle - sides / 2.0).max(Vec2::ZERO),
-            to: (middle + sides / 2.0).min(Vec2::ONE),
-        };
+        let area = photo.area(cell);
         Site { area, cells: vec![cell], presence, kinds, colors: Default::default() }
     };
     let mut candidates = Vec::from_iter(by_cell.into_iter().enumerate().map(site_of));
@@ -113,6 +108,16 @@ impl Site {
                 .map(|&cell| words.logit(word, photo, cell))
                 .fold(f32::MIN, f32::max),
         }
+    }
+
+    /// `[nouns]`: the same for every noun at once, from [`Words::logits`].
+    pub fn noun_fits(&self, logits: &[Vec<f32>]) -> Vec<f32> {
+        let mut fits = vec![f32::MIN; Kind::Place.words().end];
+        for &cell in &self.cells {
+            let own = logits.iter().flat_map(|kind| row(kind, cell, SIDE * SIDE));
+            fits.iter_mut().zip(own).for_each(|(fit, logit)| *fit = fit.max(*logit));
+        }
+        fits
     }
 
     #[cfg(feature = "train")]

@@ -3,7 +3,6 @@
 use glam::Vec2;
 use reasonscope_core::boxes::area::Area;
 use reasonscope_core::boxes::bounds::Bounds;
-use reasonscope_core::boxes::count::BoxCount;
 use reasonscope_core::extent::Extent;
 use reasonscope_core::input::crop::Crop;
 use reasonscope_core::input::framing::Framing;
@@ -25,6 +24,8 @@ const ABSENT: f32 = -3.9;
 pub struct PhotoSites {
     pub(super) encoding: PhotoFeatures,
     pub(super) sites: Vec<Site>,
+    /// `[sites, nouns]`: how well each noun fits.
+    pub(super) names: Vec<Vec<f32>>,
     /// From [`cues::of_pairs`].
     pub(super) pairs: Vec<f32>,
     /// The first sites, which are the likeliest, with a name for each.
@@ -40,7 +41,8 @@ impl PhotoSites {
     pub const GRID: Extent = Extent { rows: SIDE, columns: SIDE };
 
     pub async fn new(encoding: PhotoFeatures, crop: &Crop, words: &Words) -> Self {
-        let (sites, framing) = (find_sites(&encoding, crop, words).await, crop.framing);
+        let logits = words.logits(&encoding).await;
+        let (sites, framing) = (find_sites(&encoding, &logits, crop, words), crop.framing);
         let areas = Vec::from_iter(sites.iter().map(|site| site.area));
         let listed = sites.iter().take(MOST_LISTED).take_while(|site| site.salience() > LISTED);
         let object = |site: &Site| {
@@ -59,6 +61,7 @@ impl PhotoSites {
         Self {
             site_at: (0..Self::GRID.cells()).map(site_at).collect(),
             objects: listed.map(object).collect(),
+            names: sites.iter().map(|site| site.noun_fits(&logits)).collect(),
             pairs: cues::of_pairs(&areas),
             footprints,
             encoding,
@@ -67,8 +70,13 @@ impl PhotoSites {
         }
     }
 
-    pub(super) fn has(&self, word: Word, words: &Words) -> bool {
-        self.sites.iter().any(|site| site.fit(word, &self.encoding, words) > ABSENT)
+    /// A noun's logit at the site that it fits best.
+    pub(super) fn best_fit(&self, noun: Word) -> f32 {
+        self.names.iter().map(|fits| fits[noun]).fold(f32::MIN, f32::max)
+    }
+
+    pub(super) fn has(&self, noun: Word) -> bool {
+        self.best_fit(noun) > ABSENT
     }
 
     /// How surely each site is selected -> how surely each cell is.
@@ -83,9 +91,12 @@ impl PhotoSites {
         cells
     }
 
-    pub fn boxes(&self, selection: &[f32], box_count: BoxCount) -> Vec<Bounds> {
-        let sites = box_count.take(self.sites.iter().zip(selection.iter().copied()));
-        sites.into_iter().map(|site| self.framing.place([site.area.from, site.area.to])).collect()
+    pub fn areas(&self, sites: Vec<usize>) -> Vec<Area> {
+        sites.into_iter().map(|site| self.sites[site].area).collect()
+    }
+
+    pub fn boxes(&self, areas: &[Area]) -> Vec<Bounds> {
+        areas.iter().map(|area| self.framing.place([area.from, area.to])).collect()
     }
 }
 

@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 use burn::prelude::*;
 use glam::Vec4;
+use reasonscope_core::yield_now::yield_now;
 use reasonscope_data::photos::lexicon::{Kind, Word, spellings};
 
 use super::features::PhotoFeatures;
@@ -58,15 +59,27 @@ impl Words {
             + row[MEANING]
     }
 
-    /// `[cells, words of the kind]`
-    pub fn logits(&self, kind: Kind, photo: &PhotoFeatures) -> Vec<f32> {
-        let (words, device) = (kind.words(), Device::flex());
-        let vectors =
-            tensor(self.0[words.start * ROW..words.end * ROW].into(), [words.len(), ROW], &device);
+    /// As if the training photos had used each word so much less.
+    #[cfg(feature = "train")]
+    pub fn without(&self, uses: &[f32]) -> Self {
+        let mut table = self.0.clone();
+        for (row, uses) in table.chunks_mut(ROW).zip(uses) {
+            row[MEANING] = (row[MEANING] - uses).max(0.0);
+        }
+        Self(table)
+    }
+
+    /// For each kind, `[cells, words of the kind]`.
+    pub async fn logits(&self, photo: &PhotoFeatures) -> Vec<Vec<f32>> {
+        let (device, mut logits) = (Device::flex(), Vec::new());
         let cells = tensor(photo.rows().into(), [photo.rows().len() / CHANNELS, CHANNELS], &device);
-        values(
-            cells.clone().narrow(1, 0, MEANING).matmul(vectors.narrow(1, 0, MEANING).transpose())
-                + cells.narrow(1, MEANING, 1),
-        )
+        for words in Kind::ALL.iter().map(|kind| kind.words()) {
+            yield_now().await;
+            let rows = self.0[words.start * ROW..words.end * ROW].into();
+            let vectors = tensor(rows, [words.len(), ROW], &device).narrow(1, 0, MEANING);
+            let products = cells.clone().narrow(1, 0, MEANING).matmul(vectors.transpose());
+            logits.push(values(products + cells.clone().narrow(1, MEANING, 1)));
+        }
+        logits
     }
 }

@@ -57,7 +57,7 @@ pub trait TrainingData: Sync {
         bail!(ONLY_SCENES)
     }
 
-    fn photos(&self) -> Result<Vec<Entry>> {
+    fn photos(&self, _split: &str) -> Result<Vec<Entry>> {
         bail!(ONLY_SCENES)
     }
 

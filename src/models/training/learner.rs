@@ -27,6 +27,9 @@ pub trait Learner: Sync {
     fn load(&mut self, weights: &Weights) -> Result<()>;
 
     fn weights(&self, provenance: Provenance) -> Weights;
+
+    /// See [`Objective::finish`].
+    fn finish(&self, weights: &mut Weights) -> Result<()>;
 }
 
 pub struct BatchResult {
@@ -102,6 +105,10 @@ impl<O: Objective> Learner for Training<O> {
 
     fn weights(&self, provenance: Provenance) -> Weights {
         Weights::of(&self.model, provenance)
+    }
+
+    fn finish(&self, weights: &mut Weights) -> Result<()> {
+        self.objective.finish(weights)
     }
 }
 

@@ -5,6 +5,8 @@ use burn::module::ParamId;
 use burn::prelude::*;
 use reasonscope_core::random::Random;
 
+use crate::weights::Weights;
+
 pub trait Objective: Sync {
     type Model: Module + Sync;
 
@@ -27,6 +29,11 @@ pub trait Objective: Sync {
         random: &mut Random,
         device: &Device,
     ) -> Result<Losses>;
+
+    /// Adds whatever is fitted once, after the last step.
+    fn finish(&self, _: &mut Weights) -> Result<()> {
+        Ok(())
+    }
 }
 
 pub struct Losses {

@@ -89,6 +89,7 @@ fn measure_item(
     {
         if let Some(answer) = &item.answer {
             report.count(&format!("{measure}, answer {answer}"), trace.answer == *answer);
+            report.count(&format!("{measure}: unweighted"), trace.answer == *answer);
         }
         if !item.areas.is_empty() {
             report.count(
@@ -111,6 +112,10 @@ fn measure_given(question: &GivenQuestion, traces: [&Trace; 2], report: &mut Rep
         _ if question.text.starts_with("Who") => "who",
         _ => "what or where",
     };
+    report.count("GQA questions with no warning", traces[0].warnings.is_empty());
+    if traces[0].warnings.is_empty() {
+        report.count("GQA accuracy with no warning", traces[0].answer == question.answer);
+    }
     for (trace, name) in
         traces.into_iter().zip(["GQA accuracy", "GQA accuracy with the wrong photo"])
     {

@@ -8,8 +8,10 @@ pub struct EncoderStatus {
     pub is_needed: RwSignal<bool>,
     /// What it is doing, and the share of that which is done.
     pub work: RwSignal<Option<(&'static str, f32)>>,
-    /// How many of its pieces are on this device, once that has been looked up.
-    pub kept: RwSignal<usize>,
+    /// The share of a photo that has been read, which goes on whatever the page shows.
+    pub reading: RwSignal<Option<f32>>,
+    /// The share of its pieces that are on this device, and their megabytes, once that has been looked up.
+    pub kept: RwSignal<(f32, f32)>,
 }
 
 /// The encoder is not all on this device, and the visitor must agree to fetch it.

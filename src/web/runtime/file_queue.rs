@@ -270,5 +270,5 @@ fn cannot_read(file: &File) -> String {
 
 async fn read<T: DeserializeOwned>(file: &File, limit: Limit, job: Job) -> Result<T> {
     limit.check(file.size() as u64).with_context(|| cannot_read(file))?;
-    worker::run(&job, Some(file)).await.with_context(|| cannot_read(file))
+    worker::run(&job, Some(file.as_ref())).await.with_context(|| cannot_read(file))
 }

@@ -11,6 +11,7 @@ use reasonscope_core::input::crop::Crop;
 use reasonscope_core::input::framing::Framing;
 use reasonscope_engine::{EncodedImage, Engine};
 use reasonscope_models::architecture::EncoderArchitecture;
+use reasonscope_models::download::Download;
 use reasonscope_models::registry::default_model;
 use reasonscope_models::stored_features;
 use reasonscope_models::weights::Weights;
@@ -18,6 +19,7 @@ use reasonscope_models::weights::Weights;
 use crate::runtime::encoder_status::EncoderStatus;
 use crate::runtime::images::Image;
 use crate::runtime::jobs::Job;
+use crate::runtime::photo_reading::PhotoReading;
 use crate::runtime::worker;
 use crate::state::models::Model;
 use crate::state::own_models::encoder_key;
@@ -38,6 +40,12 @@ pub struct ModelInput {
     pub encoded: EncodedImage,
 }
 
+/// What a slow encoder needs.
+pub struct Encoding<'a> {
+    pub status: EncoderStatus,
+    pub photo: &'a mut PhotoReading,
+}
+
 impl ImageCache {
     pub fn new(image: Image) -> Self {
         Self { image, features: HashMap::new(), prepared: HashMap::new(), covered: None }
@@ -49,7 +57,7 @@ impl ImageCache {
         model: Model,
         engine: &Engine,
         stored: Option<&Weights>,
-        status: EncoderStatus,
+        encoding: Encoding<'_>,
     ) -> Result<ModelInput> {
         if let Entry::Vacant(unprepared) = self.prepared.entry(model) {
             let features = match self.features.entry((engine.encoder().name(), encoder_key(model)))
@@ -59,7 +67,7 @@ impl ImageCache {
                     let crops = crops(&self.image.stored, model.encoder).await?;
                     unknown.insert(match stored {
                         Some(file) => stored_features::load(file, &crops[0])?,
-                        None => encode(model, engine, &crops, status).await?,
+                        None => encode(model, engine, &crops, encoding).await?,
                     })
                 }
             };
@@ -97,19 +105,19 @@ async fn encode(
     model: Model,
     engine: &Engine,
     crops: &[Crop],
-    status: EncoderStatus,
+    Encoding { status, photo }: Encoding<'_>,
 ) -> Result<FeatureMap> {
     let network = engine.encoder().network();
-    if model.encoder.download.is_none() {
-        return network.encode(crops, &|_| ()).await;
+    match model.encoder.download {
+        None => network.encode(crops, &|_| ()).await,
+        Some(Download { quantized: Some(_), .. }) => {
+            photo.features(&crops[0], engine.adapter().is_some(), status).await
+        }
+        Some(_) => {
+            let report = |share| status.work.set(Some(("Reading the image", share)));
+            let features = network.encode(crops, &report).await;
+            status.work.set(None);
+            features
+        }
     }
-    let work =
-        if model.capabilities.reads_photos { "Reading the photo" } else { "Reading the image" };
-    let report = |share| {
-        status.is_needed.set(false);
-        status.work.set(Some((work, share)));
-    };
-    let features = network.encode(crops, &report).await;
-    status.work.set(None);
-    features
 }

@@ -7,11 +7,13 @@ use reasonscope_core::input::framing::Framing;
 use reasonscope_core::input::picture::Picture;
 use reasonscope_data::clevr::render::render;
 use reasonscope_data::clevr::scene_code;
+use reasonscope_models::download::Tensors;
 use reasonscope_models::registry;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use wasm_bindgen::prelude::wasm_bindgen;
 
+use crate::state::models::photo_download;
 use crate::state::scenes_file::Scenes;
 use crate::state::stored_image::StoredImage;
 use crate::state::text;
@@ -19,7 +21,7 @@ use crate::state::text;
 /// An error crosses between threads as its message.
 pub type Fallible<T> = Result<T, String>;
 
-/// Scenes cross as [`scene_code`]s. The last three jobs come with a file.
+/// Scenes cross as [`scene_code`]s. The last four jobs come with a file.
 #[derive(Serialize, Deserialize)]
 pub enum Job {
     /// Gives the crops that an encoder reads of a [`StoredImage`]'s PNG.
@@ -43,6 +45,11 @@ pub enum Job {
         bounds: Bounds,
     },
     ReadImage,
+    /// Gives the bytes of the photo encoder's piece that lies at `start`, in 8 bits.
+    Quantize {
+        start: u64,
+        contents: ByteBuf,
+    },
     /// Gives a [`Fallible`] scene. The job itself fails only if this is no scenes file.
     ReadFirstScene,
     /// Gives the same with its boxes and any other image that it names, or None if the file is neither meant for the image nor names
@@ -76,6 +83,7 @@ pub fn perform(job: &[u8], file: &[u8]) -> Vec<u8> {
         Job::ReadImage => {
             serialized(Picture::decode(file).map(|picture| StoredImage::of(&picture)))
         }
+        Job::Quantize { start, contents } => serialized(quantized(start, &contents, file)),
         Job::ReadFirstScene => serialized(scenes().map(|scenes| {
             with_error_as_text(scenes.first().map(|scene| scene_code::encode(&scene)))
         })),
@@ -90,10 +98,17 @@ pub fn perform(job: &[u8], file: &[u8]) -> Vec<u8> {
     }
 }
 
+fn quantized(start: u64, contents: &[u8], original: &[u8]) -> Result<ByteBuf> {
+    let pieces = photo_download().pieces();
+    let piece = pieces.iter().find(|it| it.bytes().start == start).expect("it is one of them");
+    piece.check(original)?;
+    Tensors::quantize(contents, start, original).map(ByteBuf::from)
+}
+
 pub fn with_error_as_text<T>(result: Result<T>) -> Fallible<T> {
     result.map_err(|error| format!("{error:#}"))
 }
 
-fn serialized(result: Result<impl Serialize>) -> Vec<u8> {
+pub fn serialized<T: Serialize>(result: Result<T>) -> Vec<u8> {
     postcard::to_allocvec(&with_error_as_text(result)).expect("a result is plain data")
 }

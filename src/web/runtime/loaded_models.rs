@@ -15,9 +15,9 @@ use reasonscope_models::weights::{WeightFiles, Weights};
 
 use crate::runtime::encoder_status::EncoderStatus;
 use crate::runtime::network::download;
-use crate::runtime::storage::StoredDownloads;
+use crate::runtime::stored_downloads::StoredDownloads;
 use crate::state::image_source::ImageSource;
-use crate::state::models::{Model, photo_model};
+use crate::state::models::Model;
 use crate::state::own_models::{Source, base, encoder_key, sources};
 use crate::state::run_config::RunConfig;
 use crate::state::samples::SAMPLES;
@@ -100,8 +100,7 @@ impl LoadedModels {
 
     /// A sample photo's features, if they are from this model's encoder.
     pub fn stored_features(&self, source: &ImageSource, model: Model) -> Option<&Weights> {
-        let sample =
-            source.sample().filter(|_| model.encoder.name == photo_model().encoder.name)?;
+        let sample = source.sample().filter(|_| model.capabilities.reads_photos)?;
         self.files.get(&site_path(sample.features))
     }
 

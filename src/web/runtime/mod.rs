@@ -18,6 +18,8 @@ pub mod outcome;
 mod own_weights;
 pub mod page;
 pub mod painting;
+pub mod photo_reading;
+pub mod photo_transfer;
 #[cfg(feature = "probes")]
 mod probe;
 mod replies;
@@ -26,5 +28,6 @@ pub mod service_worker;
 pub mod session;
 pub mod steps;
 pub mod storage;
+mod stored_downloads;
 mod tab_storage;
 mod worker;

@@ -127,7 +127,9 @@ impl Reply {
 
     /// Its confidence then means nothing, so the page does not show it.
     pub fn is_a_guess(&self) -> bool {
+        let is_unsure = ["low-confidence", "not-one-object"].iter().any(|it| self.has_warning(it));
         self.misses_the_question()
+            || (is_unsure && self.model.capabilities.reads_photos)
             || ["unfamiliar-image", "foreign-thing"].iter().any(|kind| self.has_warning(kind))
     }
 

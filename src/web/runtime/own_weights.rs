@@ -10,7 +10,7 @@ use reasonscope_models::weights::{WeightFiles, Weights};
 use crate::runtime::encoder_status::EncoderStatus;
 use crate::runtime::images::BlobUrl;
 use crate::runtime::network::download;
-use crate::runtime::storage::StoredDownloads;
+use crate::runtime::stored_downloads::StoredDownloads;
 use crate::state::models::Model;
 use crate::state::own_models::{self, Source};
 

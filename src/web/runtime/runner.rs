@@ -11,11 +11,12 @@ use reasonscope_engine::experiment::Misfit;
 use reasonscope_engine::{Backend, Runtime};
 
 use crate::runtime::encoder_status::{MissingCopy, NeedsEncoder};
-use crate::runtime::image_cache::ImageCache;
+use crate::runtime::image_cache::{Encoding, ImageCache};
 use crate::runtime::images::Image;
 use crate::runtime::loaded_models::LoadedModels;
 use crate::runtime::outcome::Outcome;
 use crate::runtime::page::{BackendStatus, Page};
+use crate::runtime::photo_reading::PhotoReading;
 use crate::runtime::replies;
 use crate::state::gallery;
 use crate::state::image_source::ImageSource;
@@ -28,6 +29,7 @@ pub struct Runner {
     gpu_fault: Option<String>,
     pub loaded: LoadedModels,
     images: Images,
+    photo: PhotoReading,
 }
 
 /// The image on show, and one that a lesson's figures are about.
@@ -37,7 +39,13 @@ struct Images([Option<(ImageSource, ImageCache)>; 2]);
 impl Runner {
     pub fn new(page: Page) -> Self {
         let loaded = LoadedModels::new(page.encoder);
-        Self { page, gpu_fault: None, loaded, images: Images::default() }
+        Self {
+            page,
+            gpu_fault: None,
+            loaded,
+            images: Images::default(),
+            photo: PhotoReading::default(),
+        }
     }
 
     pub fn restart(&mut self, gpu_fault: Option<String>) {
@@ -92,13 +100,15 @@ impl Runner {
             self.loaded.start(&runtime, model).await?;
             let engine = self.loaded.running(model)?;
             let stored = self.loaded.stored_features(&config.source, model);
-            let mut input = cache.input_for(model, engine, stored, status).await?;
+            let encoding = Encoding { status, photo: &mut self.photo };
+            let mut input = cache.input_for(model, engine, stored, encoding).await?;
             replies.push(replies::plain(config, model, input.clone(), &self.loaded).await?);
             if !experiment.is_empty() {
                 if !experiment.covers.is_empty() {
                     let covered =
                         cache.covered(&experiment.covers, input.encoded.state.framing).await?;
-                    input = covered.input_for(model, engine, None, status).await?;
+                    let encoding = Encoding { status, photo: &mut self.photo };
+                    input = covered.input_for(model, engine, None, encoding).await?;
                 }
                 replies.push(replies::experimental(config, engine, input, &replies[0]).await?);
             }

@@ -2,6 +2,7 @@
 
 use reasonscope_core::wording::listed;
 use reasonscope_models::architecture::Architecture;
+use reasonscope_models::download::Download;
 use reasonscope_models::registry;
 
 pub type Model = &'static Architecture;
@@ -45,4 +46,9 @@ pub fn titles_with_capsules() -> String {
     let models = architectures()
         .filter(|model| model.capabilities.has_capsules && !model.capabilities.reads_photos);
     listed(models.map(|model| model.title), "and")
+}
+
+/// The encoder that a visitor must agree to download.
+pub fn photo_download() -> &'static Download {
+    photo_model().encoder.download.expect("the photo encoder is another project's")
 }

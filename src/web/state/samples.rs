@@ -60,6 +60,6 @@ impl Sample {
 
     /// A small copy for the gallery, since the photos would add to every first visit.
     pub fn thumbnail_path(&self) -> String {
-        format!("photos/thumbnails/{}.jpg", self.name)
+        format!("photos/thumbnails/{}.webp", self.name)
     }
 }

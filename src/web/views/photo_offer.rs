@@ -3,47 +3,44 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use reasonscope_core::wording::as_sentence;
-use reasonscope_models::download::{Download, Piece};
+use reasonscope_models::download::Piece;
 use web_sys::AbortController;
 
 use crate::runtime::encoder_status::EncoderStatus;
 use crate::runtime::page::Page;
-use crate::runtime::storage::{self, Origin};
-use crate::state::models::photo_model;
+use crate::runtime::photo_transfer::{self, Origin};
+use crate::runtime::{photo_reading, storage};
+use crate::state::models::{photo_download, photo_model};
 use crate::state::run_config::ModelSelection;
 use crate::views::widgets::file_button;
 
-/// An encoder's download, and how much of it is on this device.
-#[derive(Clone, Copy)]
-struct StoredEncoder {
-    download: &'static Download,
-    status: EncoderStatus,
+/// What a tab needs while it reads a photo. The benchmark measures it.
+const MEMORY_MEGABYTES: u32 = 400;
+
+/// Notes how much of the encoder is kept, and returns the other pieces.
+async fn look_up_pieces(status: EncoderStatus) -> Vec<Piece> {
+    let (download, mut missing, mut megabytes) = (photo_download(), Vec::new(), 0);
+    let inventory = storage::inventory(download).await;
+    for &(piece, [is_small, is_original]) in &inventory {
+        missing.extend((!is_small && !is_original).then_some(piece));
+        megabytes += u64::from(is_small) * size(true) + u64::from(is_original) * size(false);
+    }
+    let all = inventory.len() as f32;
+    status.kept.set((1.0 - missing.len() as f32 / all, megabytes as f32 / all));
+    missing
 }
 
-impl StoredEncoder {
-    fn of_photo_model(page: Page) -> Option<Self> {
-        Some(Self { download: photo_model().encoder.download?, status: page.encoder })
-    }
-
-    /// Counts the pieces that are kept, and returns the others.
-    async fn look_up_pieces(self) -> Vec<Piece> {
-        let missing = storage::missing(self.download).await;
-        self.status.kept.set(self.download.pieces().len() - missing.len());
-        missing
-    }
-
-    fn megabytes_kept(self) -> u64 {
-        let (kept, pieces) = (self.status.kept.get(), self.download.pieces().len());
-        self.download.megabytes() * kept as u64 / pieces as u64
-    }
+/// In megabytes, in 8 bits or as published.
+fn size(is_small: bool) -> u64 {
+    let small = photo_download().quantized.as_ref().filter(|_| is_small);
+    small.map_or(photo_download().megabytes(), |copy| copy.megabytes)
 }
 
 #[derive(Clone, Copy)]
 struct Transfer {
     page: Page,
-    encoder: StoredEncoder,
-    /// Set while one is running.
-    stopper: RwSignal<Option<AbortController>, LocalStorage>,
+    /// Set while one is running, with the megabytes of the whole.
+    stopper: RwSignal<Option<(AbortController, u64)>, LocalStorage>,
     failure: RwSignal<Option<String>>,
 }
 
@@ -51,17 +48,16 @@ impl Transfer {
     /// Goes on from the first piece that is missing, and then uses the model on the image that it
     /// was started for.
     fn start(self, origin: Origin) {
-        let (Self { page, encoder, stopper, failure }, Ok(controller)) =
-            (self, AbortController::new())
+        let (Self { page, stopper, failure }, Ok(controller)) = (self, AbortController::new())
         else {
             return;
         };
         let (stop, source) = (controller.signal(), page.config.read_untracked().source.clone());
-        stopper.set(Some(controller));
+        stopper.set(Some((controller, size(matches!(origin, Origin::Site)))));
         failure.set(None);
         spawn_local(async move {
-            for piece in encoder.look_up_pieces().await {
-                let fetched = storage::fetch(encoder.download, piece, &origin, &stop).await;
+            for piece in look_up_pieces(page.encoder).await {
+                let fetched = photo_transfer::fetch(photo_download(), piece, &origin, &stop).await;
                 if stop.aborted() || fetched.is_err() {
                     let error = fetched.err().filter(|_| !stop.aborted());
                     failure.set(error.map(|error| {
@@ -69,7 +65,7 @@ impl Transfer {
                     }));
                     return stopper.set(None);
                 }
-                page.encoder.kept.update(|kept| *kept += 1);
+                look_up_pieces(page.encoder).await;
             }
             stopper.set(None);
             if page.config.read_untracked().source.has_pixels_of(&source) {
@@ -103,35 +99,42 @@ fn decline(page: Page) {
 
 #[component]
 pub fn PhotoOffer(page: Page) -> impl IntoView {
-    let encoder = StoredEncoder::of_photo_model(page)?;
-    let (StoredEncoder { download, status }, address) = (encoder, RwSignal::new(String::new()));
-    let megabytes = download.megabytes();
-    let transfer @ Transfer { stopper, failure, .. } = Transfer {
-        page,
-        encoder,
-        stopper: RwSignal::new_local(None),
-        failure: RwSignal::default(),
-    };
+    let (download, status, address) =
+        (photo_download(), page.encoder, RwSignal::new(String::new()));
+    let transfer @ Transfer { stopper, failure, .. } =
+        Transfer { page, stopper: RwSignal::new_local(None), failure: RwSignal::default() };
+    let is_reading = Memo::new(move |_| status.reading.read().is_some());
     let is_offered = Memo::new(move |_| page.offers_photo_model());
     let is_running = Memo::new(move |_| stopper.read().is_some());
     let is_shown = Memo::new(move |_| {
         (is_offered.get() || status.is_needed.get())
             && status.work.read().is_none()
             && !is_running.get()
+            && !(is_reading.get() && status.is_needed.get())
     });
     Effect::new(move || {
         if is_shown.get() {
-            spawn_local(async move { drop(encoder.look_up_pieces().await) });
+            spawn_local(async move { drop(look_up_pieces(status).await) });
         }
     });
 
-    let is_whole = move || encoder.megabytes_kept() == megabytes;
-    let accept = move || match (is_whole(), encoder.megabytes_kept()) {
+    let is_on_site = photo_transfer::is_on_site();
+    let is_whole = move || status.kept.get().0 == 1.0;
+    let done_of = move |megabytes: u64| (megabytes as f32 * status.kept.get().0) as u64;
+    let accept = move || match (is_whole(), size(is_on_site)) {
         (true, _) => "Use the photo model".to_owned(),
-        (_, 0) => format!("Download {megabytes} MB"),
-        (_, kept) => format!("Download the other {} MB", megabytes - kept),
+        (_, all) if done_of(all) == 0 => format!("Download {all} MB"),
+        (_, all) => format!("Download the other {} MB", all - done_of(all)),
     };
-    let host = download.home.split('/').nth(2).unwrap_or(download.home);
+    let origin =
+        move || if is_on_site { Origin::Site } else { Origin::Address(download.home.to_owned()) };
+    let host = download.home.split('/').nth(2).filter(|_| !is_on_site).unwrap_or("this site");
+    let terms = format!(
+        "It needs {}, which is downloaded once from {host} and takes {} MB in this browser. Your photo stays on this device. \
+        Reading it needs up to {MEMORY_MEGABYTES} MB of memory, which an older phone may not have.",
+        download.title,
+        size(true)
+    );
     let offer = move || {
         view! {
             <div class="card offer" data-testid="photo-offer">
@@ -139,12 +142,10 @@ pub fn PhotoOffer(page: Page) -> impl IntoView {
                     {move || is_offered.get().then_some("This is not a scene of solids on a gray floor, so these models can only guess. ")}
                     <strong>"The photo model can answer about photographs."</strong>
                 </p>
-                <p class="hint" hidden=is_whole>
-                    {format!("It needs {}, which is downloaded once from {host} and kept in this browser. Your photo stays on this device.", download.title)}
-                </p>
+                <p class="hint" hidden=is_whole>{terms.clone()}</p>
                 {move || failure.get().map(|text| view! { <p class="notice" role="alert">{text}</p> })}
                 <div class="row">
-                    <button class="primary" on:click=move |_| transfer.start(Origin::Address(download.home.to_owned()))>{accept}</button>
+                    <button class="primary" on:click=move |_| transfer.start(origin())>{accept}</button>
                     <button on:click=move |_| decline(page)>"Not now"</button>
                 </div>
                 <details hidden=is_whole>
@@ -160,42 +161,55 @@ pub fn PhotoOffer(page: Page) -> impl IntoView {
         .into_any()
     };
     let fetching = move || {
+        let all = stopper.read_untracked().as_ref().map_or(0, |running| running.1);
         view! {
             <div class="card offer row">
-                <label>{move || format!("Fetching the photo encoder: {} of {megabytes} MB", encoder.megabytes_kept())} <progress max=megabytes value=move || encoder.megabytes_kept()></progress></label>
-                <button on:click=move |_| stopper.read().iter().for_each(AbortController::abort)>"Cancel"</button>
+                <label>{move || format!("Fetching the photo encoder: {} of {all} MB", done_of(all))} <progress value=move || status.kept.get().0></progress></label>
+                <button on:click=move |_| stopper.read().iter().for_each(|running| running.0.abort())>"Cancel"</button>
+            </div>
+        }
+        .into_any()
+    };
+    let reading = move || {
+        view! {
+            <div class="card offer row">
+                <label>{"Reading your photo. You can go on meanwhile".to_owned()} <progress value=move || status.reading.get().unwrap_or(1.0)></progress></label>
+                <button on:click=move |_| photo_reading::cancel()>"Cancel"</button>
             </div>
         }
         .into_any()
     };
     let working = move |(work, share): (&'static str, f32)| view! { <div class="card offer row"><label>{work} "…" <progress value=share></progress></label></div> };
-    Some(view! {
-        {move || is_shown.get().then(offer)}
+    view! {
+        {move || is_shown.get().then(&offer)}
         {move || is_running.get().then(fetching)}
+        {move || is_reading.get().then(reading)}
         {move || status.work.get().map(working)}
-    })
+    }
 }
 
 /// Lets the visitor have the space back.
 #[component]
 pub fn KeptEncoder(page: Page) -> impl IntoView {
-    let encoder = StoredEncoder::of_photo_model(page)?;
-    let has_answered = Memo::new(move |_| page.last_answered.read().is_some());
+    let status = page.encoder;
+    // A reading may replace an earlier release's pieces.
+    let is_idle =
+        Memo::new(move |_| page.last_answered.read().is_some() && status.reading.read().is_none());
     Effect::new(move || {
-        if has_answered.get() {
-            spawn_local(async move { drop(encoder.look_up_pieces().await) });
+        if is_idle.get() {
+            spawn_local(async move { drop(look_up_pieces(status).await) });
         }
     });
     let forget = move |_| {
         spawn_local(async move {
-            storage::forget(encoder.download).await;
-            encoder.look_up_pieces().await;
+            storage::forget(photo_download()).await;
+            look_up_pieces(status).await;
         })
     };
-    Some(view! {
-        <div class="row" hidden=move || encoder.status.kept.get() == 0>
-            <span>{move || format!("The photo encoder takes {} MB here.", encoder.megabytes_kept())}</span>
+    view! {
+        <div class="row" hidden=move || status.kept.get().0 == 0.0>
+            <span>{move || format!("The photo encoder takes {} MB here.", status.kept.get().1 as u64)}</span>
             <button on:click=forget>"Remove it"</button>
         </div>
-    })
+    }
 }

@@ -28,8 +28,10 @@ const TRIES: usize = 20;
 )]
 #[strum(serialize_all = "kebab-case")]
 pub enum Exercise {
-    #[strum(message = "One word picks the objects", detailed_message = "What color is the cube?")]
+    #[strum(message = "One word picks the object", detailed_message = "What color is the cube?")]
     OneWord,
+    #[strum(message = "Counting and finding", detailed_message = "How many red things are there?")]
+    Counting,
     #[strum(message = "Several words", detailed_message = "How many small red cubes are there?")]
     SeveralWords,
     #[strum(message = "A relation", detailed_message = "Is there a ball left of the cube?")]
@@ -42,7 +44,9 @@ impl Exercise {
     /// In CLEVR's wording. A scene too sparse for the exercise gets a simpler question.
     pub fn draw(self, scene: &Scene, random: &mut Random) -> Question {
         let family = match self {
-            Self::OneWord => return one_word(scene, random),
+            Self::OneWord | Self::Counting => {
+                return one_word(scene, self == Self::Counting, random);
+            }
             Self::SeveralWords => Family::ZeroHop,
             Self::Relation => Family::OneHop,
             Self::SameAs => Family::SameRelate,
@@ -51,11 +55,11 @@ impl Exercise {
     }
 }
 
-/// Half ask for an attribute, a quarter for a count, and a quarter whether there is any.
-fn one_word(scene: &Scene, random: &mut Random) -> Question {
+/// It asks for an attribute, or if it `counts`, as often for a count as whether there is any.
+fn one_word(scene: &Scene, counts: bool, random: &mut Random) -> Question {
     loop {
         // The kind and a yes-or-no answer are settled first, so that rejections cannot skew them.
-        let (kind, is_there) = (random.below(4), random.chance(0.5));
+        let (kind, is_there) = (if counts { random.below(2) } else { 2 }, random.chance(0.5));
         let program = (0..TRIES).find_map(|_| {
             let [named, asked] = [(); 2].map(|()| random.pick(&Attribute::ALL));
             let set = Program::scene().then(Function::Filter(random.pick(named.values())));
@@ -84,7 +88,7 @@ mod tests {
         let random = &mut Random::new(0, 0);
         let scenes = Vec::from_iter((1..=10).map(|count| sample_scene(count, random)));
         let questions = Vec::from_iter(
-            scenes.iter().cycle().take(1000).map(|scene| Exercise::OneWord.draw(scene, random)),
+            (0..1000).map(|at| Exercise::VARIANTS[at / 500].draw(&scenes[at % 10], random)),
         );
         for Question { program, .. } in &questions {
             let filters = program

@@ -23,9 +23,28 @@ const GRAMMAR: &str = "the/this/these/those a/an any/some is/was/be/does/do/did/
     covering/covered/covers/around/surrounding/attached/full doing weather place/location/taken thing/things/object/objects/something/anything \
     size/big/tall/old/long/shape/pattern/height/length/width same different common number/count all/every/each/find/point/locate indoors/outdoors/indoor/outdoor/outside than";
 /// These are dropped without a warning.
-const FILLERS: [&str; 15] = [
-    "maybe", "out", "could", "located", "think", "its", "his", "her", "their", "for", "from", "as",
-    "up", "just", "visible",
+const FILLERS: [&str; 21] = [
+    "maybe",
+    "out",
+    "could",
+    "located",
+    "think",
+    "its",
+    "his",
+    "her",
+    "their",
+    "for",
+    "from",
+    "as",
+    "up",
+    "just",
+    "visible",
+    "describe",
+    "showing",
+    "seen",
+    "presented",
+    "depicted",
+    "about",
 ];
 /// After one of these, a word that can be a thing or an attribute is the thing, unless a thing follows.
 const DETERMINERS: [&str; 8] = ["the", "a", "an", "any", "many", "this", "that", "some"];
@@ -90,6 +109,16 @@ fn senses(text: &str) -> [Option<Term>; 3] {
     ]
 }
 
+/// "Sits" and "smile" mean what "sitting" and "smiling" do.
+fn activity(verb: &str) -> Option<Term> {
+    let stem = verb.strip_suffix('s').unwrap_or(verb);
+    let doubled = format!("{stem}{}", stem.chars().last()?);
+    let word = [stem, stem.trim_end_matches('e'), &doubled]
+        .into_iter()
+        .find_map(|stem| attribute(&format!("{stem}ing")));
+    word.filter(|&word| Kind::of(word) == Kind::Activity).map(Term::Word)
+}
+
 /// One term a word. The words of "hot dog" get the same one.
 pub fn terms(words: &[String]) -> Vec<Term> {
     let mut terms = Vec::new();
@@ -105,11 +134,9 @@ pub fn terms(words: &[String]) -> Vec<Term> {
         let is_named = DETERMINERS.contains(&previous)
             || terms.last().is_some_and(|term: &Term| term.word().is_some() && !term.is_thing());
         let is_the_photo = ["picture", "photograph"].contains(&rest[0].as_str())
-            && (before
-                .iter()
-                .rev()
-                .nth(1)
-                .is_some_and(|word| ["in", "of", "is", "was"].contains(&word.as_str())));
+            && (before.iter().rev().nth(1).is_some_and(|word| {
+                ["in", "of", "is", "was", "describe"].contains(&word.as_str())
+            }));
         let is_content = match rest[0].as_str() {
             "picture" | "photograph" => !is_the_photo,
             "can" | "hand" => is_named,
@@ -119,7 +146,7 @@ pub fn terms(words: &[String]) -> Vec<Term> {
         let content =
             if is_named && !precedes_thing { thing.or(attribute) } else { attribute.or(thing) };
         let term = if is_content { content } else { grammar.or(content) };
-        terms.extend([term.unwrap_or(Term::Unknown)].repeat(length));
+        terms.extend([term.or_else(|| activity(&rest[0])).unwrap_or(Term::Unknown)].repeat(length));
     }
     terms
 }
@@ -163,7 +190,7 @@ pub fn task_of(text: &str) -> Task {
     let asks = text.contains(['?', '？'])
         || words.iter().any(|word| ["what", "how", "where"].contains(&word.as_str()))
         || words.first().is_none_or(|word| {
-            ["who", "which", "is", "are", "do", "does", "can", "was", "count"]
+            ["who", "which", "is", "are", "do", "does", "can", "was", "count", "describe", "has"]
                 .contains(&word.as_str())
         })
         || opens_with(&["which"]) && !opens_with(&["the"]);
@@ -191,6 +218,7 @@ mod tests {
             ("Is there an orange in the picture?", "_ _ _ Fruit _ _ _"),
             ("Who's eating hot dogs?", "any-Person _ _ Food Food"),
             ("Can you see a can under the picture?", "_ _ _ _ Container _ _ Thing"),
+            ("Who sits, and who dances?", "any-Person Activity _ any-Person Activity"),
             ("the elepant and the snark", "_ Animal _ _ ?"),
         ] {
             assert_eq!(kinds(text), expected, "{text}");

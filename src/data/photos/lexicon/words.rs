@@ -54,6 +54,8 @@ impl Kind {
     pub const ALL: &[Self] = Self::VARIANTS;
     /// How many kinds have a box. They come first.
     pub const BOXED: usize = Self::Place as usize;
+    /// Those and places. The rest are attributes.
+    pub const NOUNS: usize = Self::BOXED + 1;
 
     /// The words that stand for any member of the kind.
     pub fn group_words(self) -> impl Iterator<Item = &'static str> {
@@ -90,7 +92,7 @@ impl Kind {
     }
 
     pub fn is_attribute(self) -> bool {
-        self as usize > Self::Place as usize
+        self as usize >= Self::NOUNS
     }
 
     pub fn words(self) -> Range<Word> {

@@ -1,10 +1,12 @@
 //! Questions in GQA's style, made up from a photo's annotations, with the steps that answer them.
 
+mod counting;
 mod descriptions;
 mod draft;
 mod naming;
 mod phrases;
 mod properties;
+mod setting;
 mod usage;
 mod verifying;
 
@@ -34,14 +36,24 @@ pub enum Family {
     RelativeSide,
     VerifyRelation,
     Name,
+    SameAs,
     Scene,
+    Setting,
+    Parts,
     Refer,
 }
 
+impl Family {
+    /// Whether its answer is a noun, if it is a word of the lexicon.
+    pub fn names_a_thing(self) -> bool {
+        matches!(self, Self::Name | Self::SameAs | Self::Scene | Self::Setting)
+    }
+}
+
 /// Many draws come to nothing, most of all for a family that needs rare annotations.
-const MIX: [(Family, f32); 15] = [
+const MIX: [(Family, f32); 18] = [
     (Family::Exist, 3.0),
-    (Family::Either, 1.0),
+    (Family::Either, 1.5),
     (Family::Count, 2.0),
     (Family::Color, 2.2),
     (Family::Material, 1.5),
@@ -53,7 +65,10 @@ const MIX: [(Family, f32); 15] = [
     (Family::RelativeSide, 2.5),
     (Family::VerifyRelation, 4.0),
     (Family::Name, 7.0),
+    (Family::SameAs, 0.6),
     (Family::Scene, 0.4),
+    (Family::Setting, 0.5),
+    (Family::Parts, 1.0),
     (Family::Refer, 1.0),
 ];
 
@@ -84,7 +99,10 @@ impl Question {
             Family::RelativeSide => draft.relative_side(),
             Family::VerifyRelation => draft.verify_relation(),
             Family::Name => draft.name(),
+            Family::SameAs => draft.same_as(),
             Family::Scene => draft.scene(),
+            Family::Setting => draft.setting(),
+            Family::Parts => draft.parts(),
             Family::Refer => draft.refer(),
         }?;
         let (mut steps, mut words) = (draft.steps, Vec::new());

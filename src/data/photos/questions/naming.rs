@@ -1,6 +1,6 @@
 //! Questions whose answer is a name: "What is on the table?", "Who is wearing the hat?"
 
-use super::descriptions::{Description, Link, Noun, Relation, Side, is_distinct};
+use super::descriptions::{Description, Link, Noun, Relation, Side, is_distinct, only_attribute};
 use super::draft::{Draft, IN_THE_PHOTO, PatternAndAnswer};
 use crate::photos::lexicon::{Kind, spellings};
 
@@ -54,21 +54,12 @@ impl Draft<'_> {
         };
         let pattern = match (landmark, attribute) {
             (Some((landmark, relation, link)), _) if link.is_reversed => {
-                let is_where = group.is_none()
-                    && !is_grouped
-                    && ["on", "in", "at", "inside", "on top of"].contains(&&*relation)
-                    && self.random.chance(0.4);
                 let relation = self.mark(&relation);
-                match is_where {
-                    true => format!("{} {{is|is|are}} {landmark}", self.mark("where")),
-                    false => {
-                        let own = format!("{what} {{is|is|is|are|does}} {landmark} {relation}");
-                        format!(
-                            "{{{own}|{own}|{own}|{landmark} is {relation} {what}{}}}",
-                            called(&format!("[that] {landmark} is {relation}"))
-                        )
-                    }
-                }
+                let own = format!("{what} {{is|is|is|are|does}} {landmark} {relation}");
+                format!(
+                    "{{{own}|{own}|{own}|{landmark} is {relation} {what}{}}}",
+                    called(&format!("[that] {landmark} is {relation}"))
+                )
             }
             (Some((landmark, relation, _)), _) => {
                 let rest = format!("{} {landmark}", self.mark(&relation));
@@ -93,6 +84,28 @@ impl Draft<'_> {
             },
         };
         self.with_options(pattern, thing)
+    }
+
+    /// "Which furniture has the same color as the floor?"
+    pub fn same_as(&mut self) -> Option<PatternAndAnswer> {
+        let (kind, name) =
+            self.random.pick(&[(Kind::Color, "color"), (Kind::Material, "material")]);
+        let (landmark, it) =
+            self.the_one(1, Some(kind), |it| only_attribute(it, kind).is_some())?;
+        let other = &self.photo.things[landmark];
+        let thing = self.any_thing(|thing| {
+            only_attribute(thing, kind) == only_attribute(other, kind) && thing.word != other.word
+        })?;
+        let word = self.photo.things[thing].word?;
+        let group = self.any(&Vec::from_iter(Kind::of(word).group_words()));
+        let group = group.filter(|_| !matches!(Kind::of(word), Kind::Person | Kind::Part))?;
+        let group = self.step(group, vec![thing], true);
+        let rest =
+            format!("{{is|has|is made of}} the {} as {it}", self.mark(&format!("same {name}")));
+        let pattern = format!(
+            "{{{{what|which}} [kind of] {group} {rest}|what is the [name of the] {group} that {rest} [called]}}"
+        );
+        Some((pattern, spellings()[word].clone()))
     }
 
     /// Marks "who", or the group, and not the words around it.

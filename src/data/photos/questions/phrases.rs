@@ -88,6 +88,10 @@ impl Draft<'_> {
     /// "The …", which fits `thing` alone.
     pub fn the(&mut self, thing: usize, links: usize, hidden: Option<Kind>) -> Option<String> {
         let photo = self.photo;
+        if let Some(short) = self.random.chance(0.15).then(|| self.shortly(thing, links)).flatten()
+        {
+            return Some(short);
+        }
         let description = (0..3)
             .filter_map(|_| self.describe(thing, links, hidden))
             .find(|description| description.things(photo) == [thing])?;
@@ -97,6 +101,23 @@ impl Draft<'_> {
             "{} {text}",
             self.random.pick_weighted(&[("the", 12.0), ("this", 1.0), ("that", 1.0)])
         ))
+    }
+
+    /// "She", for the only person. "The cat eye", as "the cat's eye" is read, for the only such part or garment.
+    fn shortly(&mut self, thing: usize, links: usize) -> Option<String> {
+        let (photo, own) = (self.photo, &self.photo.things[thing]);
+        let is_only = |noun| Description::bare(noun).things(photo) == [thing];
+        if is_only(Noun::Group(Kind::Person)) {
+            return Some(self.step("{he|she|him}", vec![thing], true));
+        }
+        let word = own.word.filter(|&it| matches!(Kind::of(it), Kind::Part | Kind::Clothing))?;
+        let owner = self.any_thing(|other| {
+            matches!(other.word.map(Kind::of), Some(Kind::Person | Kind::Animal))
+                && own.lies_in(other)
+        });
+        let owner = self.the(owner.filter(|_| links > 0 && is_only(Noun::Word(word)))?, 0, None)?;
+        let name = self.step(&spellings()[word], vec![thing], true);
+        Some(format!("{{{owner} {name}|the {name} of {owner}}}"))
     }
 
     /// "The …" for any thing that suits, with its place.

@@ -17,6 +17,8 @@ fn photo() -> Photo {
         one("dog", 45.0, &["brown", "small"], &[("on", 3)]),
         one("bench", 70.0, &["brown", "wood"], &[]),
         one("dog", 85.0, &["white", "large"], &[]),
+        Thing::new("ear", [1.0, 1.0, 2.0, 2.0], [100.0; 2]),
+        one("sky", 60.0, &[], &[]),
     ];
     Photo { things, ..Default::default() }
 }
@@ -25,7 +27,7 @@ fn questions() -> Vec<Question> {
     let (photo, mut random) = (photo(), Random::new(1, 0));
     let mut usage = Usage::of([&photo].into_iter());
     usage.nouns.extend(["cat", "bus", "cup"].map(|name| thing(name).unwrap()));
-    (0..20_000).filter_map(|_| Question::draw(&photo, &usage, &mut random)).collect()
+    (0..60_000).filter_map(|_| Question::draw(&photo, &usage, &mut random)).collect()
 }
 
 #[test]
@@ -48,6 +50,8 @@ fn answers_follow_from_the_annotations() {
         ("is there a dog", "yes"),
         ("is there a cat", "no"),
         ("how many dogs are there", "2"),
+        ("how many ears does the man have", "1"),
+        ("is it indoors or outdoors", "outdoors"),
         ("what color is the hat", "red"),
         ("what is the bench made of", "wood"),
         ("who is wearing the hat", "man"),

@@ -1,11 +1,10 @@
-//! Questions about what there is and where: those with a yes or no, a number or a side for an answer.
+//! Questions about what there is and where: those with a yes, a no or a side for an answer.
 
 use super::descriptions::{Description, Link, Noun, Relation, Side, is_distinct};
 use super::draft::{Draft, IN_THE_PHOTO, PatternAndAnswer, yes_or_no};
 use super::phrases::Phrase;
-use crate::photos::lexicon::{Kind, spellings};
+use crate::photos::lexicon::spellings;
 
-const MOST_COUNTED: usize = 10;
 const IS: &str = "{is|is|is|are}";
 const OF_THE_PHOTO: &str = "[of the {photo|picture|image}]";
 
@@ -15,7 +14,37 @@ impl Draft<'_> {
         Some((self.asked_for(&phrase), yes_or_no(exists)))
     }
 
+    /// "Is there a white train or truck?"
+    fn either_with_attribute(&mut self) -> Option<PatternAndAnswer> {
+        let thing = self.any_thing(|thing| is_distinct(thing) && !thing.attributes.is_empty())?;
+        let own = &self.photo.things[thing];
+        let (mut nouns, mut attribute) = ([own.word?; 2], self.any(&own.attributes)?);
+        let place = self.random.below(2);
+        nouns[place] = self.usage.absent_noun(self.photo, self.random)?;
+        match self.random.below(4) {
+            0 => attribute = self.other_attribute_than(attribute, thing)?,
+            1 => nouns[1 - place] = self.usage.absent_noun(self.photo, self.random)?,
+            _ => {}
+        }
+        let [one, other] = nouns.map(|noun| {
+            let bare = Description::bare(Noun::Word(noun));
+            let description = Description { attribute: Some((attribute, true)), ..bare };
+            self.step(&spellings()[noun], description.things(self.photo), false)
+        });
+        let things = Vec::from_iter(self.steps.iter().flat_map(|step| step.things.clone()));
+        let (answer, or) = (yes_or_no(!things.is_empty()), self.step("or", things, false));
+        let attribute = spellings()[attribute].replace(' ', "#0#1 ") + "#0#1";
+        let pattern = format!(
+            "{{is there|are there|do you see}} [either] {{a|any|}} \
+            {{{attribute} {one} {or} {other}|{one} {or} {other} [{IN_THE_PHOTO}] that {{is|are}} {attribute}}} [{IN_THE_PHOTO}]"
+        );
+        Some((pattern, answer))
+    }
+
     pub fn either(&mut self) -> Option<PatternAndAnswer> {
+        if self.random.chance(0.35) {
+            return self.either_with_attribute();
+        }
         let (is_both, is_plural, is_so) =
             (self.random.chance(0.3), self.random.chance(0.5), self.random.chance(0.5));
         let present = match (is_both, is_so) {
@@ -54,33 +83,6 @@ impl Draft<'_> {
         Some((pattern, yes_or_no(is_so)))
     }
 
-    pub fn count(&mut self) -> Option<PatternAndAnswer> {
-        let photo = self.photo;
-        // Scene graphs list all the large animals and vehicles, if nothing else.
-        let is_listed = |word| {
-            let is_large =
-                matches!(Kind::of(word), Kind::Animal | Kind::Vehicle) && photo.complete.is_empty();
-            photo.can_count(word)
-                || (is_large
-                    && photo.instances(word).iter().all(|&thing| !photo.things[thing].is_plural()))
-        };
-        let word = match self.random.chance(0.05) {
-            true => self.usage.absent_noun(photo, self.random)?,
-            false => {
-                photo.things[self.any_thing(|thing| thing.word.is_some_and(is_listed))?].word?
-            }
-        };
-        let mut description = Description::bare(Noun::Word(word));
-        description.side =
-            self.random.chance(0.1).then(|| self.random.pick(&[Side::Left, Side::Right]));
-        let count = description.things(photo).len();
-        let text = self.phrase(&description, 0, (false, true))?.text;
-        let pattern = format!(
-            "{{how many {text} {{are there|are there|are|do you see|can you see|are visible|are shown|}}|how many {text} are there|what is the number of {text}|count the {text}}} {{{IN_THE_PHOTO}||}}"
-        );
-        (count <= MOST_COUNTED).then(|| (pattern, count.to_string()))
-    }
-
     /// A thing that is clearly on one side: its place, that side, and its words.
     fn the_one_on_a_side(&mut self) -> Option<(usize, Side, String)> {
         let axis = self.random.pick(&[Side::Left, Side::Left, Side::Top]);
@@ -92,7 +94,18 @@ impl Draft<'_> {
         (!text.contains(side.name())).then_some((thing, side, text))
     }
 
+    /// "Where is the cat?" Its side stands for an answer that the read-out puts into words.
+    fn place(&mut self) -> Option<PatternAndAnswer> {
+        let (thing, it) = self.the_one(1, None, |_| true)?;
+        let side =
+            if self.photo.things[thing].area.middle().x < 0.5 { Side::Left } else { Side::Right };
+        Some((format!("where {{{IS}|{IS}|can you see}} {it}"), side.name().to_owned()))
+    }
+
     pub fn side(&mut self) -> Option<PatternAndAnswer> {
+        if self.random.chance(0.25) {
+            return self.place();
+        }
         let (_, side, it) = self.the_one_on_a_side()?;
         let [one, other] =
             self.random.pick(&[[side, side.opposite()], [side.opposite(), side]]).map(Side::name);

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use burn::prelude::*;
 use reasonscope_core::yield_now::yield_now;
+use reasonscope_downloads::quantized::GROUP;
 use reasonscope_gpu::declare_kernels;
 use reasonscope_gpu::header::Header;
 use reasonscope_gpu::product::{Activation, Finish, Operand, Product};
@@ -10,13 +11,16 @@ use reasonscope_gpu::runtime::{Buffer, Dispatch, Gpu, Pipeline};
 use reasonscope_gpu::source::Kernel;
 
 use super::tower::{Heads, MEANING, PATCH, Tower};
-use super::transformer::{Block, Dense, HEAD_WIDTH, NORM_EPSILON, Norm};
+use super::transformer::{Block, Dense, HEAD_WIDTH, NORM_EPSILON, Norm, Weight};
+use crate::download::Quantized;
 use crate::nn::layers::values;
 use crate::pending::Progress;
 
 /// Then a submit has at most two wide layers, or 5.5 GFLOP. A laptop's driver resets a GPU that
 /// is busy for two seconds.
 const DISPATCHES_A_SUBMIT: usize = 3;
+/// Progress is known only by reading something back, which takes Firefox 100 ms.
+const SUBMITS_A_READ_BACK: usize = 12;
 
 declare_kernels! {
     NORM = "owl_vit/norm" with [];
@@ -34,6 +38,7 @@ struct Builder<'a> {
     gpu: &'a Gpu,
     tokens: usize,
     product: Product,
+    product_with_bytes: Product,
     norm: Pipeline,
     softmax: Pipeline,
     dispatches: Vec<Dispatch>,
@@ -75,6 +80,7 @@ impl GpuTower {
             gpu,
             tokens,
             product: Product::new(gpu),
+            product_with_bytes: Product::with_bytes(gpu, GROUP),
             norm: compile(&NORM, false),
             softmax: compile(&SOFTMAX, false),
             dispatches: Vec::new(),
@@ -118,13 +124,16 @@ impl GpuTower {
 
     /// One photo at a time. `progress` hears the share that is done.
     pub async fn forward(&self, patches: &[f32], progress: Progress<'_>) -> Result<Heads> {
-        let mut inputs = vec![(&self.patches, bytemuck::cast_slice(patches))];
+        progress(0.0);
+        self.gpu.submit(&[(&self.patches, bytemuck::cast_slice(patches))], &[]);
         let submits = self.dispatches.chunks(DISPATCHES_A_SUBMIT);
         let count = submits.len();
-        for (done, dispatches) in submits.enumerate() {
-            progress(done as f32 / count as f32);
-            // Reading something small back waits for the submit, so that the screen gets its turn.
-            self.gpu.run(&std::mem::take(&mut inputs), dispatches, [&self.heads[1]]).await?;
+        for (done, dispatches) in (1_usize..).zip(submits) {
+            self.gpu.submit(&[], dispatches);
+            if done.is_multiple_of(SUBMITS_A_READ_BACK) {
+                self.gpu.run(&[], &[], []).await?;
+                progress(done as f32 / count as f32);
+            }
         }
         self.gpu.run(&[], &[], self.heads.each_ref()).await
     }
@@ -147,14 +156,31 @@ impl Builder<'_> {
         activation: Activation,
         residual: Option<&Buffer>,
     ) {
+        let finish = Finish { activation, residual, ..Finish::default() };
+        self.apply(layer, input, (output, [layer.outputs(), 0]), finish).await;
+    }
+
+    async fn apply(
+        &mut self,
+        layer: &Dense,
+        input: &Buffer,
+        output: Operand<'_>,
+        finish: Finish<'_>,
+    ) {
         yield_now().await;
-        let ([outputs, inputs], weight) = (layer.weight.dims(), self.upload(&layer.weight));
-        let operands = [(input, [inputs, 0]), (&weight, [inputs, 0]), (output, [outputs, 0])];
-        self.multiply(
-            [1, self.tokens, outputs, inputs],
-            operands,
-            Finish { bias: Some(&layer.bias), activation, residual, scale: None },
-        );
+        let (product, weight) = match &layer.weight {
+            Weight::Floats(weight) => (&self.product, self.upload(weight)),
+            Weight::Bytes(Quantized { levels, scales }) => {
+                let bytes: [&[u8]; 2] =
+                    [bytemuck::cast_slice(levels), bytemuck::cast_slice(scales)];
+                (&self.product_with_bytes, self.gpu.constant(&bytes.concat()))
+            }
+        };
+        self.dispatches.push(product.dispatch(
+            [1, self.tokens, layer.outputs(), layer.inputs],
+            [(input, [layer.inputs, 0]), (&weight, [layer.inputs, 0]), output],
+            Finish { bias: Some(&layer.bias), ..finish },
+        ));
     }
 
     fn normalize(&mut self, norm: &Norm, input: &Buffer, output: &Buffer) {
@@ -169,21 +195,16 @@ impl Builder<'_> {
             scores: [scores, shares],
             hidden,
         } = scratch;
-        let (tokens, width) = (self.tokens, block.query.weight.dims()[0]);
+        let (tokens, width) = (self.tokens, block.query.inputs);
         let (heads, padded) = (width / HEAD_WIDTH, tokens.next_multiple_of(4));
         let (by_head, square) = ([width, HEAD_WIDTH], [padded, tokens * padded]);
 
         self.normalize(&block.attention_norm, stream, normed);
         self.dense(&block.query, normed, queries, Activation::None, None).await;
         self.dense(&block.key, normed, keys, Activation::None, None).await;
-        // The values are made transposed, as the product wants them. Shares sum to one, so their
-        // bias can be added after they are mixed.
-        let weight = self.upload(&block.value.weight);
-        self.multiply(
-            [1, width, tokens, width],
-            [(&weight, [width, 0]), (normed, [width, 0]), (values, [padded, 0])],
-            Finish::default(),
-        );
+        // The values are made transposed, as the product wants them.
+        let transposing = Finish { transposes: true, ..Finish::default() };
+        self.apply(&block.value, normed, (values, [padded, 0]), transposing).await;
         self.multiply(
             [heads, tokens, tokens, HEAD_WIDTH],
             [(queries, by_head), (keys, by_head), (scores, square)],
@@ -192,11 +213,7 @@ impl Builder<'_> {
         self.dispatches.push(self.gpu.bind(&self.softmax, &[scores, shares], heads * tokens));
         let operands =
             [(shares, square), (values, [padded, HEAD_WIDTH * padded]), (queries, by_head)];
-        self.multiply(
-            [heads, tokens, HEAD_WIDTH, padded],
-            operands,
-            Finish { bias: Some(&block.value.bias), ..Finish::default() },
-        );
+        self.multiply([heads, tokens, HEAD_WIDTH, padded], operands, Finish::default());
         self.dense(&block.merge, queries, attended, Activation::None, Some(stream)).await;
 
         self.normalize(&block.mlp_norm, attended, normed);

@@ -1,7 +1,6 @@
 //! OWL-ViT (Minderer et al. 2022, <https://arxiv.org/abs/2205.06230>), an open-vocabulary detector. Its
 //! weights are Google's, and are never trained here.
 
-mod download;
 mod gpu;
 mod parity;
 #[cfg(feature = "train")]
@@ -17,22 +16,33 @@ use reasonscope_core::extent::Extent;
 use reasonscope_core::feature_map::FeatureMap;
 use reasonscope_core::input::crop::Crop;
 use reasonscope_core::input::picture::Picture;
+use reasonscope_downloads::owl_vit::OWL_VIT as DOWNLOAD;
 use reasonscope_gpu::runtime::Gpu;
 
-use self::download::DOWNLOAD;
 use self::gpu::GpuTower;
 use self::tower::{Heads, PIXELS, SIDE, Sizes, Tower, features, patches};
-use crate::architecture::{EncoderArchitecture, EncoderParts};
+use crate::architecture::{EncoderArchitecture, EncoderParts, UNNAMED_ENCODER};
 use crate::download::Downloads;
 use crate::encoder::{EncoderCheck, ImageEncoder};
 use crate::pending::{Pending, Progress};
 
-pub static OWL_VIT: EncoderArchitecture =
-    EncoderArchitecture { name: "owl-vit", weights: None, download: Some(&DOWNLOAD), crops, load };
+/// With its large matrices in 8 bits.
+pub static OWL_VIT: EncoderArchitecture = EncoderArchitecture {
+    name: "owl-vit-8-bit",
+    weights: None,
+    download: Some(&DOWNLOAD),
+    crops,
+    load: |parts| load(parts, false),
+};
+
+/// As published, which the first release's weights read through. A page has only the 8 bits.
+pub static EXACT_OWL_VIT: EncoderArchitecture =
+    EncoderArchitecture { name: UNNAMED_ENCODER, load: |parts| load(parts, true), ..OWL_VIT };
 
 struct OwlVitEncoder {
     downloads: Arc<dyn Downloads>,
     gpu: Option<Gpu>,
+    is_exact: bool,
     /// It is read only when a photo needs it.
     tower: OnceCell<LoadedTower>,
 }
@@ -48,17 +58,25 @@ fn crops(picture: &Picture) -> Vec<Crop> {
     vec![Crop::whole(picture, PIXELS)]
 }
 
-fn load(EncoderParts { downloads, gpu, .. }: &EncoderParts) -> Result<Box<dyn ImageEncoder>> {
+fn load(
+    EncoderParts { downloads, gpu, .. }: &EncoderParts,
+    is_exact: bool,
+) -> Result<Box<dyn ImageEncoder>> {
     Ok(Box::new(OwlVitEncoder {
         downloads: Arc::clone(downloads),
         gpu: gpu.cloned(),
+        is_exact,
         tower: OnceCell::new(),
     }))
 }
 
 impl OwlVitEncoder {
     async fn read_tower(&self) -> Result<LoadedTower> {
-        let tower = Tower::load(&mut self.downloads.tensors(&DOWNLOAD).await?, Sizes::BASE)?;
+        let tensors = match self.is_exact {
+            true => self.downloads.tensors(&DOWNLOAD),
+            false => self.downloads.quantized_tensors(&DOWNLOAD),
+        };
+        let tower = Tower::load(&mut tensors.await?, Sizes::BASE)?;
         Ok(match &self.gpu {
             Some(gpu) => LoadedTower::Gpu(Mutex::new(GpuTower::new(gpu, tower).await).into()),
             None => LoadedTower::Cpu(tower.into()),

@@ -60,11 +60,12 @@ impl Tower {
         let zeros = |rows| Tensor::zeros([rows, width], &Device::flex());
         Ok(Self {
             patch: Dense {
-                weight: source.tensor(
+                weight: source.weight(
                     &name("embeddings.patch_embedding.weight"),
                     [width, 3 * PATCH * PATCH],
                 )?,
                 bias: zeros(1),
+                inputs: 3 * PATCH * PATCH,
             },
             positions: positions + Tensor::cat(vec![class_token, zeros(cells)], 0),
             first_norm: Norm::load(source, &name("pre_layernorm"), width)?,
@@ -98,7 +99,7 @@ impl Tower {
         let cells = self.cell_norm.forward(tokens.clone() * tokens.narrow(0, 0, 1));
 
         let ([meaning, shift, scale], [first, second, last]) = (&self.heads, &self.box_head);
-        let hidden = second.activated(&first.activated(&cells, gelu).await, gelu).await;
+        let hidden = gelu(second.forward(&gelu(first.forward(&cells).await)).await);
         [
             meaning.forward(&cells).await,
             shift.forward(&cells).await,

@@ -1,38 +1,57 @@
 //! The transformer of CLIP (Radford et al., 2021), which both of OWL-ViT's towers are. It is never
-//! trained here. Each product is made in slices, so that a page can answer its visitor between them.
+//! trained here.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use burn::prelude::*;
-use burn::tensor::activation::{sigmoid, softmax};
 use reasonscope_core::yield_now::yield_now;
 use reasonscope_gpu::product::GELU_SLOPE;
+use reasonscope_simd::{quantized, vector};
 
-use crate::download::Tensors;
-use crate::nn::layers::tensor;
+use crate::download::{Quantized, Tensors};
+use crate::nn::dense::product;
+use crate::nn::fused::activation::softmax;
+use crate::nn::fused::operation::computed;
+use crate::nn::layers::{in_one_pass, tensor};
 
 pub const HEAD_WIDTH: usize = 64;
 pub const NORM_EPSILON: f32 = 1e-5;
-const SLICE_MULTIPLY_ADDS: usize = 350_000_000;
 
 /// Where a tower's tensors come from: a download, or for the shaders' check a random number generator.
 pub trait Source {
     /// `[rows, columns]`. The shape is the expected one.
     fn tensor(&mut self, name: &str, shape: [usize; 2]) -> Result<Tensor<2>>;
+
+    /// The same, for a layer's matrix.
+    fn weight(&mut self, name: &str, shape: [usize; 2]) -> Result<Weight>;
 }
 
 impl Source for Tensors {
     fn tensor(&mut self, name: &str, expected: [usize; 2]) -> Result<Tensor<2>> {
         let (values, shape) = self.take(name)?;
-        anyhow::ensure!(shape == expected, "its {name} is misshapen");
+        ensure!(shape == expected, "its {name} is misshapen");
         Ok(tensor(values, shape, &Device::flex()))
+    }
+
+    fn weight(&mut self, name: &str, shape @ [rows, columns]: [usize; 2]) -> Result<Weight> {
+        let Some(quantized) = self.take_quantized(name) else {
+            return self.tensor(name, shape).map(|floats| Weight::Floats(floats.into()));
+        };
+        ensure!(quantized.levels.len() == rows * columns, "its {name} is misshapen");
+        Ok(Weight::Bytes(quantized))
     }
 }
 
+/// `[outputs, inputs]`
+pub enum Weight {
+    Floats(Box<Tensor<2>>),
+    Bytes(Quantized),
+}
+
 pub struct Dense {
-    /// `[outputs, inputs]`
-    pub weight: Tensor<2>,
+    pub weight: Weight,
     /// `[1, outputs]`
     pub bias: Tensor<2>,
+    pub inputs: usize,
 }
 
 impl Dense {
@@ -42,29 +61,29 @@ impl Dense {
         [inputs, outputs]: [usize; 2],
     ) -> Result<Self> {
         Ok(Self {
-            weight: source.tensor(&format!("{name}.weight"), [outputs, inputs])?,
+            weight: source.weight(&format!("{name}.weight"), [outputs, inputs])?,
             bias: source.tensor(&format!("{name}.bias"), [1, outputs])?,
+            inputs,
         })
     }
 
-    pub async fn forward(&self, rows: &Tensor<2>) -> Tensor<2> {
-        self.activated(rows, |outputs| outputs).await
+    pub fn outputs(&self) -> usize {
+        self.bias.dims()[1]
     }
 
-    pub async fn activated(
-        &self,
-        rows: &Tensor<2>,
-        activation: impl Fn(Tensor<2>) -> Tensor<2>,
-    ) -> Tensor<2> {
-        let width = SLICE_MULTIPLY_ADDS.div_ceil(rows.dims().iter().product()).max(HEAD_WIDTH);
-        let mut slices = Vec::new();
-        for (weight, bias) in
-            self.weight.clone().split(width, 0).into_iter().zip(self.bias.clone().split(width, 1))
-        {
-            yield_now().await;
-            slices.push(activation(rows.clone().matmul(weight.transpose()) + bias));
+    /// It first pauses, for a page that could start no worker.
+    pub async fn forward(&self, rows: &Tensor<2>) -> Tensor<2> {
+        yield_now().await;
+        let (rows, bias) = (rows.clone(), self.bias.clone());
+        let shape = [rows.dims()[0], self.outputs()];
+        match &self.weight {
+            Weight::Floats(weight) => rows.matmul(Tensor::clone(weight).transpose()) + bias,
+            Weight::Bytes(Quantized { levels, scales }) => {
+                computed([rows, bias], shape, |[rows, bias]| {
+                    quantized::dense(rows, levels, scales, bias)
+                })
+            }
         }
-        Tensor::cat(slices, 1)
     }
 }
 
@@ -132,17 +151,16 @@ impl Block {
         let mut heads = Vec::new();
         for start in (0..tokens.dims()[1]).step_by(HEAD_WIDTH) {
             yield_now().await;
-            let [query, key, value] =
-                [&queries, &keys, &values].map(|all| all.clone().narrow(1, start, HEAD_WIDTH));
-            let scores = barred
-                .into_iter()
-                .fold(query.matmul(key.transpose()), |scores, barred| scores + barred.clone());
-            heads.push(softmax(scores, 1).matmul(value));
+            let [query, key, value] = [&queries, &keys, &values]
+                .map(|all| all.clone().narrow(1, start, HEAD_WIDTH).unsqueeze());
+            let scores = product(query, key.swap_dims(1, 2)).squeeze_dim(0);
+            let scores = barred.into_iter().fold(scores, |scores, barred| scores + barred.clone());
+            heads.push(product(softmax(scores).unsqueeze(), value).squeeze_dim(0));
         }
         let tokens = tokens + self.merge.forward(&Tensor::cat(heads, 1)).await;
 
-        let quick_gelu = |x: Tensor<2>| sigmoid(x.clone() * GELU_SLOPE) * x;
-        let hidden = self.widen.activated(&self.mlp_norm.forward(tokens.clone()), quick_gelu).await;
+        let wide = self.widen.forward(&self.mlp_norm.forward(tokens.clone())).await;
+        let hidden = in_one_pass(wide, |numbers| vector::swish(numbers, GELU_SLOPE));
         tokens + self.narrow.forward(&hidden).await
     }
 }

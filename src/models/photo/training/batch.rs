@@ -37,6 +37,7 @@ pub struct PhotoBatch {
     pub cues: Cues,
     pub examples: Vec<Example>,
     /// `[I × Q, T, N]`: 1 on the sites that a step should select. A definite step may take any one.
+    /// A question whose steps are unknown has the sites that its answer names, at every step.
     pub targets: Tensor<3>,
 }
 
@@ -97,11 +98,18 @@ impl Parts {
         let words = Vec::from_iter(
             examples.iter().map(|example| Vec::from_iter(example.terms.iter().map(&mut word_cues))),
         );
-        let steps =
-            examples.iter().flat_map(|example| (0..STEPS).map(|step| example.steps.get(step)));
+        let steps = examples.iter().flat_map(|example| {
+            let things = example.named.clone();
+            let named = (!things.is_empty()).then_some(Selection {
+                phrase: Vec::new(),
+                things,
+                is_definite: true,
+            });
+            (0..STEPS).map(move |step| example.steps.get(step).cloned().or(named.clone()))
+        });
         let targets = Vec::from_iter(steps.map(|step| {
             step.map_or(vec![0.0; sites.len()], |step| {
-                targets(step, &photo, &sites, &encoding, sampler)
+                targets(&step, &photo, &sites, &encoding, sampler)
             })
         }));
 

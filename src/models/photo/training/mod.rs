@@ -2,6 +2,8 @@
 
 mod augmentation;
 mod batch;
+mod fitting;
 pub mod objective;
+mod readout;
 mod sampler;
 pub mod word_table;

@@ -1,5 +1,7 @@
 //! Trains the photo model on answers, and on what each step should read and select.
 
+use std::sync::Arc;
+
 use anyhow::{Result, ensure};
 use burn::prelude::*;
 use burn::tensor::activation::{log_sigmoid, softmax};
@@ -8,7 +10,9 @@ use reasonscope_data::photos::questions::{STEPS, Selection};
 use serde_json::json;
 
 use super::batch::{PHOTOS, PhotoBatch, QUESTIONS_PER_PHOTO, SITES};
+use super::readout;
 use super::sampler::{Example, PhotoSampler};
+use crate::encoders::owl_vit::OWL_VIT;
 use crate::mac::config::configured;
 use crate::mac::control::{ACTS, GATES, SUPERLATIVE};
 use crate::mac::loss::MacObjective;
@@ -16,12 +20,14 @@ use crate::mac::model::Mac;
 use crate::nn::layers::tensor;
 use crate::photo::answers::CLASSES;
 use crate::photo::config::sizes;
+use crate::photo::readout::KEY;
+use crate::photo::reasoner::PhotoReasoner;
 use crate::photo::words::{self, Words};
 use crate::stepwise::cells::Cells;
 use crate::training::losses::{cross_entropy, word_entropy};
 use crate::training::objective::{Losses, Objective};
 use crate::training::recipe::{Flag, Job, Recipe, Request, USUAL_RATE};
-use crate::weights::Provenance;
+use crate::weights::{Provenance, Weights};
 
 const QUESTIONS: usize = PHOTOS * QUESTIONS_PER_PHOTO;
 
@@ -38,7 +44,7 @@ fn start<'a>(request: &Request<'a>, provenance: &mut Provenance) -> Result<Job<'
         "the photo model takes {STEPS} steps, and has no presets"
     );
     let (words, entries) =
-        (Words::load(&request.data.weights(words::NAME)?)?, request.data.photos()?);
+        (Words::load(&request.data.weights(words::NAME)?)?, request.data.photos("train")?);
     let (hints, given_share) =
         (!options.no_hints, if options.given_questions { 1.0 } else { GIVEN_SHARE });
     provenance.config = json!(config);
@@ -93,6 +99,7 @@ impl Objective for PhotoObjective<'_> {
                 (Hints { examples: &examples, device }, reasoning.scores.flatten(0, 1));
             let shares =
                 shares.expand([PHOTOS, QUESTIONS_PER_PHOTO, SITES]).reshape([QUESTIONS, 1, SITES]);
+            let last_map = reasoning.maps.flatten::<3>(0, 1).narrow(1, STEPS - 1, 1);
             losses.extend([
                 ("phrases", hints.phrase_loss(plan.word_attention.clone()) * 0.3),
                 ("gates", hints.gate_loss(plan.gate_logits) * 0.5),
@@ -101,12 +108,21 @@ impl Objective for PhotoObjective<'_> {
                     hints.best_site_loss(scores.clone() + shares.clone().log(), targets.clone())
                         * 0.5,
                 ),
+                ("named site", hints.named_site_loss(last_map, targets.clone()) * 0.5),
                 ("all sites", hints.all_sites_loss(scores, targets, shares) * 0.3),
             ]);
         }
         let figures =
             vec![("accuracy", accuracy), ("word entropy", word_entropy(plan.word_attention))];
         Ok(Losses { losses, figures, questions: QUESTIONS })
+    }
+
+    /// Until now the weights are like the first release's, whose checkpoints can therefore be resumed.
+    fn finish(&self, weights: &mut Weights) -> Result<()> {
+        let reasoner = PhotoReasoner::new(weights, Arc::clone(&self.sampler.words), None)?;
+        weights.provenance.config[KEY] = readout::fitted(&reasoner, self.sampler.data)?;
+        weights.provenance.recipe["features"] = json!(OWL_VIT.name);
+        Ok(())
     }
 }
 
@@ -162,6 +178,16 @@ impl Hints<'_> {
         let weights = targets.clone().max_dim(2)
             * (self.steps_that_are(true) + self.steps_that_are(false) * 0.3);
         mean_cost(((softmax(scores, 2) * targets).sum_dim(2) + 1e-6).log() * weights)
+    }
+
+    /// Whatever its steps, a question should end on what its answer names. `map` is `[QUESTIONS, 1, N]`.
+    fn named_site_loss(&self, map: Tensor<3>, targets: Tensor<3>) -> Tensor<1> {
+        let names = self.examples.iter().map(|example| f32::from(!example.named.is_empty()));
+        let targets =
+            targets.narrow(1, 0, 1) * tensor(names.collect(), [QUESTIONS, 1, 1], self.device);
+        mean_cost(
+            ((softmax(map, 2) * targets.clone()).sum_dim(2) + 1e-6).log() * targets.max_dim(2),
+        )
     }
 
     /// An indefinite step should select its targets, and nothing else.

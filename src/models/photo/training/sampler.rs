@@ -11,7 +11,7 @@ use reasonscope_core::input::sentence::typed_words;
 use reasonscope_core::random::Random;
 use reasonscope_data::photos::lexicon::terms::{Term, terms};
 use reasonscope_data::photos::questions::{Family, Question, Selection, Usage};
-use reasonscope_data::photos::{Entry, GivenQuestion};
+use reasonscope_data::photos::{Entry, GivenQuestion, lexicon};
 
 use super::augmentation::AugmentedPhoto;
 use crate::photo::answers::class_of;
@@ -30,9 +30,9 @@ const STRAY_WORD_CHANCE: f32 = 0.15;
 const PATIENCE: usize = 100;
 
 pub struct PhotoSampler<'a> {
-    data: &'a dyn TrainingData,
+    pub data: &'a dyn TrainingData,
     pub photos: Vec<TrainingPhoto>,
-    pub words: Words,
+    pub words: Arc<Words>,
     usage: Usage,
     /// Makes a family's rare answers count for more.
     weights: BTreeMap<(Family, usize), f32>,
@@ -53,6 +53,8 @@ pub struct Example {
     pub class: Option<(usize, f32)>,
     /// Empty for a question that came with the photo.
     pub steps: Vec<Selection>,
+    /// For such a question, the things that its answer names.
+    pub named: Vec<usize>,
 }
 
 impl<'a> PhotoSampler<'a> {
@@ -78,7 +80,7 @@ impl<'a> PhotoSampler<'a> {
         let study = |(place, entry): (usize, Entry)| {
             let FeatureMap { values, crop, .. } = data.photo_features(&entry.photo.path)?;
             let encoding = Arc::new(PhotoFeatures::new(values)?);
-            let sites = block_on(find_sites(&encoding, &crop, &words));
+            let sites = find_sites(&encoding, &block_on(words.logits(&encoding)), &crop, &words);
             Ok(TrainingPhoto {
                 entry,
                 sites,
@@ -92,7 +94,7 @@ impl<'a> PhotoSampler<'a> {
             .inspect(|_| advance())
             .map(study)
             .collect::<Result<_>>()?;
-        Ok(Self { data, photos, words, usage, weights, given_share })
+        Ok(Self { data, photos, words: words.into(), usage, weights, given_share })
     }
 
     pub fn example(
@@ -103,10 +105,7 @@ impl<'a> PhotoSampler<'a> {
     ) -> Option<Example> {
         // A crop could change a given question's answer.
         if !entry.questions.is_empty() && !augmented.is_cropped && random.chance(self.given_share) {
-            return given_example(
-                &entry.questions[random.below(entry.questions.len())],
-                augmented.is_mirrored,
-            );
+            return given_example(&entry.questions[random.below(entry.questions.len())], augmented);
         }
         let question =
             (0..PATIENCE).find_map(|_| Question::draw(&augmented.photo, &self.usage, random))?;
@@ -121,17 +120,17 @@ impl<'a> PhotoSampler<'a> {
                 .flat_map(|step| &mut step.phrase)
                 .for_each(|word| *word += usize::from(*word >= place));
         }
-        Some(Example { terms, class, steps })
+        Some(Example { terms, class, steps, named: Vec::new() })
     }
 }
 
 fn class_of_made(question: &Question) -> Option<usize> {
-    class_of(question.answer.as_ref()?, matches!(question.family, Family::Name | Family::Scene))
+    class_of(question.answer.as_ref()?, question.family.names_a_thing())
 }
 
 fn given_example(
     GivenQuestion { text, answer, .. }: &GivenQuestion,
-    is_mirrored: bool,
+    &AugmentedPhoto { ref photo, is_mirrored, .. }: &AugmentedPhoto,
 ) -> Option<Example> {
     let seen = |word: &str| match word {
         "left" if is_mirrored => "right".to_owned(),
@@ -143,7 +142,9 @@ fn given_example(
         ["color", "material", "made", "makes", "or", "how", "doing"].contains(&&**word)
     });
     let class = class_of(&seen(answer), !asks_for_attribute).map(|class| (class, 1.0));
-    Some(Example { terms: terms(&words), class, steps: Vec::new() })
+    let named = lexicon::thing(answer).filter(|_| !asks_for_attribute);
+    let named = named.map_or(Vec::new(), |word| photo.instances(word));
+    Some(Example { terms: terms(&words), class, steps: Vec::new(), named })
 }
 
 fn answer_weights(entries: &[Entry], usage: &Usage) -> BTreeMap<(Family, usize), f32> {
@@ -158,11 +159,8 @@ fn answer_weights(entries: &[Entry], usage: &Usage) -> BTreeMap<(Family, usize),
     }
     let weight = |(&(family, class), &count): (&(Family, usize), &f32)| {
         // A name's class is only its kind.
-        let evenness = if matches!(family, Family::Name | Family::Scene | Family::OtherAttribute) {
-            0.0
-        } else {
-            1.0
-        };
+        let evenness =
+            if family.names_a_thing() || family == Family::OtherAttribute { 0.0 } else { 1.0 };
         let own =
             || counts.iter().filter(|((other, _), _)| *other == family).map(|(_, count)| *count);
         let floor = own().sum::<f32>() / 30.0;

@@ -37,7 +37,7 @@ fn prompts(word: Word) -> [String; PROMPTS] {
 pub const RECIPE: Recipe = Recipe { steps: 1, rate: 1.0, flags: &[Flag::OwlVit], start };
 
 fn start<'a>(request: &Request<'a>, _: &mut Provenance) -> Result<Job<'a>> {
-    let entries = request.data.photos()?;
+    let entries = request.data.photos("train")?;
     let (mut tensors, vocabulary) = request.data.published_checkpoint()?;
     let tower = TextTower::load(&mut tensors, vocabulary)?;
 
@@ -64,7 +64,7 @@ fn start<'a>(request: &Request<'a>, _: &mut Provenance) -> Result<Job<'a>> {
 }
 
 /// How often each word is chosen for what a photo shows.
-fn uses(entries: &[Entry]) -> Vec<f32> {
+pub fn uses(entries: &[Entry]) -> Vec<f32> {
     let mut uses = vec![0.0; spellings().len()];
     for Entry { photo, questions } in entries {
         let listed = photo
