@@ -49,7 +49,7 @@ describe("photos", () => {
     await answerTo(page);
     for (const name of ["cat", "coffee"]) {
       await upload(page, readFileSync(join(ROOT, `public/photos/${name}.jpg`)), `${name}.jpg`);
-      if (name === "cat") await button(page, "Download 94 MB").click();
+      if (name === "cat") await button(page, "Download 97 MB").click();
       await page.getByText("Reading your photo").waitFor();
       const [longestTask, start] = [await watchTasks(page), performance.now()];
       await page.getByText("Reading your photo").waitFor({ state: "detached" });
@@ -64,7 +64,7 @@ describe("photos", () => {
       const prepare = (page) => page.addInitScript(instrument);
       const ours = await open(test, { query: `?scene=1&model=photo&backend=${backend}`, prepare });
       // Another image is chosen at once, so that the page does not load an encoder of its own.
-      await button(ours, "Download 94 MB").click();
+      await button(ours, "Download 97 MB").click();
       await ours.getByRole("button", { name: "Photo: coffee" }).click();
       await answerTo(ours);
       await ours.getByRole("button", { name: "Cancel" }).waitFor({ state: "detached" });

@@ -2,7 +2,7 @@
 
 use half::f16;
 
-pub const GROUP: usize = 64;
+pub const GROUP: usize = 32;
 /// A group in a file: its scale at half precision, and then its levels.
 pub const STORED_BYTES: usize = 2 + GROUP;
 

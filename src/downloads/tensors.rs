@@ -42,7 +42,7 @@ impl Entry {
     /// Vectors, position codes and narrow heads are left as they are.
     fn is_worth_quantizing(&self) -> bool {
         let [rows, _, ..] = self.shape[..] else { return false };
-        self.dtype == Dtype::F32 && rows.is_multiple_of(GROUP) && self.length() >= rows * GROUP
+        self.dtype == Dtype::F32 && rows.is_multiple_of(2 * GROUP) && self.length() >= rows * GROUP
     }
 
     fn extend(&mut self, bytes: &[u8]) {
@@ -217,9 +217,9 @@ mod tests {
 
     #[test]
     fn pieces_that_cut_through_groups_give_the_same_8_bits_as_the_whole_file() {
-        let numbers = Vec::from_iter((0..2 * GROUP * GROUP).map(|at| (at as f32).sin()));
+        let numbers = Vec::from_iter((0..8 * GROUP * GROUP).map(|at| (at as f32).sin()));
         let view = |shape| TensorView::new(Dtype::F32, shape, bytemuck::cast_slice(&numbers));
-        let views = [("a", vec![GROUP, 2 * GROUP]), ("b", vec![numbers.len()])];
+        let views = [("a", vec![2 * GROUP, 4 * GROUP]), ("b", vec![numbers.len()])];
         let file =
             safetensors::serialize(views.map(|(n, it)| (n, view(it).unwrap())), None).unwrap();
         let (mut whole, mut pieced, mut size) = (Tensors::quantized(), Tensors::default(), 0);

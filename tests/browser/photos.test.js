@@ -103,7 +103,7 @@ describe("a visitor’s photo", () => {
     assert.equal(await answerTo(page, "What animal is this?"), "cat");
     assert.equal(requests, 43 + 5 * 3 + 3);
 
-    await page.getByText("takes 94 MB").waitFor();
+    await page.getByText("takes 97 MB").waitFor();
     await button(page, "Remove it").click();
     await button(page, "Remove it").waitFor({ state: "hidden" });
   });
@@ -118,7 +118,7 @@ describe("a visitor’s photo", () => {
     await ask(page, "What animal is this?");
     await button(page, "Use the photo model").click();
     await page.getByRole("heading", { name: "Photo model answers" }).waitFor();
-    await page.getByText("takes 94 MB").waitFor();
+    await page.getByText("takes 97 MB").waitFor();
     assert.deepEqual([await answerTo(page, "What animal is this?"), requests], ["cat", before]);
   });
 });
@@ -143,7 +143,7 @@ describe("a site with its own copy of the encoder", () => {
     await ask(page, "What animal is this?");
     await page.getByText(/from this site.*400 MB of memory/).waitFor();
     isHeld = true;
-    await button(page, "Download 94 MB").click();
+    await button(page, "Download 97 MB").click();
     await reading.waitFor();
     await button(page, "Cancel").click();
     await reading.waitFor({ state: "detached" });
@@ -169,7 +169,7 @@ describe("a site with its own copy of the encoder", () => {
     await page.evaluate(async (name) => (await caches.open("reasonscope-photo-encoder")).put(`/reasonscope-photo-encoder/${name}`, new Response("rust")), name);
     await upload(page, CAT, "cat.jpg");
     await ask(page, "What animal is this?");
-    await button(page, "Download the other 92 MB").click();
+    await button(page, "Download the other 95 MB").click();
     await button(page, "Download the other 3 MB").click();
     await page.getByRole("heading", { name: "Photo model answers" }).waitFor();
     assert.equal(await answerTo(page, "What animal is this?"), "cat");

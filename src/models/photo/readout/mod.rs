@@ -24,7 +24,7 @@ pub const KEY: &str = "readout";
 /// A trace lists this many of the likeliest answers.
 pub const SCORES_KEPT: usize = 20;
 /// Under this confidence, the model says that it cannot tell.
-pub const SURE_ANSWER: f32 = 0.6;
+pub const SURE_ANSWER: f32 = 0.55;
 
 /// Each head's weights, in the order of [`Head::ALL`].
 pub struct Readout(pub Vec<Vec<f32>>);

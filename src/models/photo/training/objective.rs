@@ -35,7 +35,7 @@ const QUESTIONS: usize = PHOTOS * QUESTIONS_PER_PHOTO;
 const GIVEN_SHARE: f32 = 0.25;
 
 pub const RECIPE: Recipe =
-    Recipe { steps: 1_500, rate: USUAL_RATE, flags: &[Flag::Stepwise, Flag::Words], start };
+    Recipe { steps: 4_000, rate: USUAL_RATE, flags: &[Flag::Stepwise, Flag::Words], start };
 
 fn start<'a>(request: &Request<'a>, provenance: &mut Provenance) -> Result<Job<'a>> {
     let (config, options) = (configured(sizes(), request)?, request.stepwise);
