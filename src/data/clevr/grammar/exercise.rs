@@ -41,11 +41,11 @@ pub enum Exercise {
 }
 
 impl Exercise {
-    /// In CLEVR's wording. A scene too sparse for the exercise gets a simpler question.
+    /// In CLEVR's wording. A scene that does not suit the exercise gets a simpler question.
     pub fn draw(self, scene: &Scene, random: &mut Random) -> Question {
         let family = match self {
             Self::OneWord | Self::Counting => {
-                return one_word(scene, self == Self::Counting, random);
+                return one_word(scene, self == Self::Counting || !has_odd_one(scene), random);
             }
             Self::SeveralWords => Family::ZeroHop,
             Self::Relation => Family::OneHop,
@@ -53,6 +53,14 @@ impl Exercise {
         };
         Question::draw_worded(scene, &[(family, 1.0), (Family::ZeroHop, 0.03)], 0.0, random)
     }
+}
+
+/// Whether one word picks out some object.
+fn has_odd_one(scene: &Scene) -> bool {
+    Attribute::ALL.iter().flat_map(|attribute| attribute.values()).any(|&value| {
+        let set = Program::scene().then(Function::Filter(value));
+        select(&set, scene).is_some_and(|selected| selected.count() == 1)
+    })
 }
 
 /// It asks for an attribute, or if it `counts`, as often for a count as whether there is any.
@@ -100,5 +108,14 @@ mod tests {
         let [no, yes] = [false, true]
             .map(|truth| questions.iter().filter(|it| it.answer == Answer::Truth(truth)).count());
         assert!(no > 80 && yes > 80, "{no} no, {yes} yes");
+    }
+
+    #[test]
+    fn a_scene_of_twins_gets_a_question_that_needs_no_single_object() {
+        let random = &mut Random::new(0, 0);
+        let mut scene = sample_scene(1, random);
+        scene.objects.push(scene.objects[0].clone());
+        let function = Exercise::OneWord.draw(&scene, random).program.function;
+        assert!(matches!(function, Function::Count | Function::Exist));
     }
 }

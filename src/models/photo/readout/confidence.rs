@@ -3,8 +3,8 @@
 use reasonscope_core::math::largest;
 use reasonscope_data::photos::lexicon::Kind;
 
+use super::answer::{Answer, Form};
 use super::head::{Candidate, either};
-use super::{Answer, Form};
 use crate::photo::conclusion::Conclusion;
 use crate::photo::sites::scaled;
 

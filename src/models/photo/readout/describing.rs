@@ -6,8 +6,8 @@ use reasonscope_core::wording::listed;
 use reasonscope_data::photos::lexicon::terms::Term;
 use reasonscope_data::photos::lexicon::{Kind, Word, spellings};
 
+use super::answer::{Answer, Form};
 use super::head::{Candidate, either, probabilities};
-use super::{Answer, Form};
 use crate::photo::conclusion::Conclusion;
 use crate::photo::sites::scaled;
 

@@ -1,5 +1,6 @@
 //! Reads an answer and its boxes out of what MAC concluded. Its few weights are fitted when MAC's training ends.
 
+pub mod answer;
 pub mod attributes;
 pub mod confidence;
 pub mod counting;
@@ -15,6 +16,7 @@ use reasonscope_core::prediction::Prediction;
 use reasonscope_core::trace::referent_count;
 use reasonscope_data::photos::lexicon::Kind;
 
+use self::answer::{Answer, Form};
 use self::head::{Candidate, Head, probabilities};
 use super::answers::{FIRST_KIND, NO, NUMBER, PLAIN, SIDES};
 use super::conclusion::{Conclusion, NEGLIGIBLE};
@@ -28,24 +30,6 @@ pub const SURE_ANSWER: f32 = 0.55;
 
 /// Each head's weights, in the order of [`Head::ALL`].
 pub struct Readout(pub Vec<Vec<f32>>);
-
-pub struct Answer {
-    pub text: String,
-    pub probability: f32,
-    pub areas: Vec<Area>,
-    pub form: Form,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Form {
-    YesOrNo,
-    Side,
-    Choice,
-    Name,
-    Attribute,
-    Number,
-    List,
-}
 
 impl Readout {
     /// None if the weights have none.
