@@ -44,17 +44,19 @@ describe("photos", () => {
   writeFileSync(join(folder, "peer/tower.onnx"), tower(checkpoint()));
   const open = site({ webgpu: true, host: { folder } });
 
-  it("a visitor’s first photo, and a second", async (test) => {
+  it("a visitor’s first photos", async (test) => {
     const [page, rows] = [await open(test), {}];
     await answerTo(page);
-    for (const name of ["cat", "coffee"]) {
+    for (const name of ["cat", "coffee", "astronaut"]) {
       await upload(page, readFileSync(join(ROOT, `public/photos/${name}.jpg`)), `${name}.jpg`);
       if (name === "cat") await button(page, "Download 97 MB").click();
       await page.getByText("Reading your photo").waitFor();
       const [longestTask, start] = [await watchTasks(page), performance.now()];
       await page.getByText("Reading your photo").waitFor({ state: "detached" });
       await answerTo(page);
-      rows[name] = { "to the answer, ms": rounded(performance.now() - start), "longest task, ms": await longestTask(), "the tab’s peak, MB": await megabytes(page, "VmHWM") };
+      const times = { "to the answer, ms": rounded(performance.now() - start), "longest task, ms": await longestTask() };
+      const [peak, shared] = [await megabytes(page, "VmHWM"), await megabytes(page, "RssFile")];
+      rows[name] = { ...times, "the tab’s peak, MB": peak, "less the browser’s code, which tabs share": peak - shared };
     }
     console.table(rows);
   });

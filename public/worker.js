@@ -21,13 +21,21 @@ self.addEventListener("message", async ({ data: [glue, module, job, file], ports
   const bindings = await loading;
   /** @param {unknown} error */
   const fail = (error) => port.postMessage(error instanceof WebAssembly.RuntimeError ? "the browser may have too little memory for it" : String(error));
+  /** @param {Uint8Array} result */
+  const reply = ({ buffer }) => port.postMessage(buffer, [buffer]);
   try {
     if (!bindings) port.postMessage(null);
     else if (Array.isArray(file)) {
       // A trap in an asynchronous function rejects no promise.
       self.addEventListener("error", (event) => (event.preventDefault(), fail(event.error)));
-      port.postMessage(await bindings.encode_photo(job, file, (share) => port.postMessage(share)));
-    } else port.postMessage(bindings.perform(job, new Uint8Array(await file?.arrayBuffer())));
+      reply(await bindings.encode_photo(job, file, (share) => port.postMessage(share)));
+    } else {
+      const bytes = new Uint8Array(await file?.arrayBuffer());
+      reply(bindings.perform(job, bytes));
+      // A closed port frees what it is handed, long before the garbage collector would.
+      port.close();
+      port.postMessage(null, [job.buffer, bytes.buffer]);
+    }
   } catch (error) {
     fail(error);
   }

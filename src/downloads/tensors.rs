@@ -86,6 +86,13 @@ impl Tensors {
         }
     }
 
+    /// Whether any tensor that is wanted has bytes in this part of the file.
+    pub fn lie_in(&self, span: Range<u64>, wanted: &dyn Fn(&str) -> bool) -> bool {
+        self.entries.iter().any(|(name, Entry { data_offsets: [first, end], .. })| {
+            *first < span.end && span.start < *end && wanted(name)
+        })
+    }
+
     /// The tensors that have whole groups in this part of the file, in its order, with where those lie.
     fn groups_in(&self, span: &Range<u64>) -> Vec<(String, Range<u64>)> {
         let whole = |(name, entry): (&String, &Entry)| {
@@ -224,11 +231,18 @@ mod tests {
             safetensors::serialize(views.map(|(n, it)| (n, view(it).unwrap())), None).unwrap();
         let (mut whole, mut pieced, mut size) = (Tensors::quantized(), Tensors::default(), 0);
         whole.add(0, &file).unwrap();
+        let mut only_b = Tensors::default();
         for (start, piece) in (0..).step_by(5004).zip(file.chunks(5004)) {
             let small = Tensors::quantize(&file, start, piece).unwrap();
-            pieced.add_quantized(start..start + piece.len() as u64, &small).unwrap();
+            let span = start..start + piece.len() as u64;
+            pieced.add_quantized(span.clone(), &small).unwrap();
+            if start == 0 || only_b.lie_in(span.clone(), &|name| name == "b") {
+                only_b.add_quantized(span, &small).unwrap();
+            }
             size += small.len();
         }
+        assert_eq!(only_b.take("b").unwrap().0, numbers);
+        assert!(only_b.take_quantized("a").unwrap().levels.len() < numbers.len() / 2);
         assert!(size < file.len() * 2 / 3, "{size}");
         for mut tensors in [whole, pieced] {
             let Quantized { levels, scales } = tensors.take_quantized("a").unwrap();

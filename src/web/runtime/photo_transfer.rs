@@ -73,12 +73,14 @@ async fn attempt(
     if !(is_small && response.ok()) {
         check_status(response.status())?;
     }
-    let bytes = response.binary().await.ok().context("the download was interrupted")?;
+    // A blob takes none of the tab's memory.
+    let body = async || storage::resolved(web_sys::Response::from(response).blob().ok()?).await;
+    let blob: Blob = body().await.context("the download was interrupted")?;
     if !is_small {
-        return quantize(download, piece, &gloo_file::Blob::new(&bytes[..]).into()).await;
+        return quantize(download, piece, &blob).await;
     }
-    small.check(&bytes)?;
-    storage::keep(download, small, &bytes).await;
+    small.check(&worker::bytes(&blob).await?)?;
+    storage::keep(download, small, blob).await;
     Ok(())
 }
 
@@ -89,7 +91,8 @@ async fn quantize(download: &Download, piece: Piece, original: &Blob) -> Result<
     let contents = worker::bytes(&contents.ok().context("the file cannot be read")?).await?;
     let job = Job::Quantize { start: piece.bytes().start, contents: contents.into() };
     let small: ByteBuf = worker::run(&job, Some(original)).await?;
-    storage::keep(download, download.quantized(piece), &small).await;
+    storage::keep(download, download.quantized(piece), gloo_file::Blob::new(&small[..]).into())
+        .await;
     Ok(())
 }
 

@@ -46,8 +46,7 @@ pub async fn kept(download: &Download, piece: Piece) -> Option<Blob> {
     resolved(response.blob().ok()?).await
 }
 
-pub async fn keep(download: &Download, piece: Piece, bytes: &[u8]) {
-    let blob = Blob::from(gloo_file::Blob::new(bytes));
+pub async fn keep(download: &Download, piece: Piece, blob: Blob) {
     let store =
         async || {
             resolved::<JsValue>(cache(download).await?.put_with_str(

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use leptos::prelude::*;
-use reasonscope_models::download::{Download, Downloads, Tensors};
+use reasonscope_models::download::{Download, Downloads, Tensors, Wanted};
 use reasonscope_models::pending::Pending;
 use reasonscope_models::registry;
 use web_sys::Blob;
@@ -52,16 +52,32 @@ impl std::fmt::Display for Damaged {
     }
 }
 
-impl Downloads for Pieces {
-    fn tensors(&self, download: &'static Download) -> Pending<'_, Tensors> {
+impl Pieces {
+    fn read<'a>(&'a self, download: &'static Download, wanted: Wanted<'a>) -> Pending<'a, Tensors> {
         Box::pin(async move {
             let mut tensors = Tensors::default();
             for (place, (piece, blob)) in download.pieces().into_iter().zip(&self.0).enumerate() {
-                let bytes = worker::bytes(blob).await.context(Damaged(place))?;
-                download.quantized(piece).check(&bytes).context(Damaged(place))?;
-                tensors.add_quantized(piece.bytes(), &bytes)?;
+                if place == 0 || tensors.lie_in(piece.bytes(), wanted) {
+                    let bytes = worker::bytes(blob).await.context(Damaged(place))?;
+                    download.quantized(piece).check(&bytes).context(Damaged(place))?;
+                    tensors.add_quantized(piece.bytes(), &bytes)?;
+                }
             }
             Ok(tensors)
         })
+    }
+}
+
+impl Downloads for Pieces {
+    fn tensors(&self, download: &'static Download) -> Pending<'_, Tensors> {
+        self.read(download, &|_| true)
+    }
+
+    fn part<'a>(
+        &'a self,
+        of: &'static Download,
+        wanted: Wanted<'a>,
+    ) -> Option<Pending<'a, Tensors>> {
+        Some(self.read(of, wanted))
     }
 }

@@ -6,7 +6,7 @@
 use std::cell::Cell;
 
 use anyhow::{Context, Error, Result, anyhow};
-use js_sys::{Array, Function, JsString, Promise, Uint8Array};
+use js_sys::{Array, ArrayBuffer, Function, JsString, Promise, Uint8Array};
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -70,10 +70,18 @@ pub async fn ask_its_own(
 
 pub async fn bytes(file: &Blob) -> Result<Vec<u8>> {
     let buffer = resolved(file.array_buffer()).await;
-    Ok(Uint8Array::new(
-        &buffer.context("the browser was not allowed to read it, or it has changed")?,
-    )
-    .to_vec())
+    Ok(taken(&buffer.context("the browser was not allowed to read it, or it has changed")?))
+}
+
+/// Frees the buffer at once, by handing it to a port that is closed. The garbage collector would let
+/// a whole encoder's pieces pile up first.
+fn taken(buffer: &ArrayBuffer) -> Vec<u8> {
+    let bytes = Uint8Array::new(buffer).to_vec();
+    if let Ok(port) = MessageChannel::new().map(|channel| channel.port1()) {
+        port.close();
+        port.post_message_with_transferable(&JsValue::NULL, &Array::of1(buffer)).ok();
+    }
+    bytes
 }
 
 /// None if the worker cannot run the module.
@@ -87,7 +95,7 @@ async fn ask(
     let reply = exchange(worker, job, file, progress).await.ok().filter(|reply| !reply.is_null());
     match reply.as_ref().and_then(JsValue::as_string) {
         Some(failure) => Err(anyhow!(failure)),
-        None => Ok(reply.map(|reply| Uint8Array::new(&reply).to_vec())),
+        None => Ok(reply.map(|reply| taken(reply.unchecked_ref()))),
     }
 }
 
@@ -108,9 +116,11 @@ async fn exchange(
     });
     let listening = Listening(channel.port1());
     listening.0.set_onmessage(Some(hear.as_ref().unchecked_ref()));
+    let job = Uint8Array::from(job);
+    let handed_over = Array::of2(&channel.port2(), &job.buffer());
     let parts: [JsValue; 4] =
-        [GLUE.with(|glue| glue.into()), wasm_bindgen::module(), Uint8Array::from(job).into(), file];
-    worker.post_message_with_transfer(&Array::from_iter(parts), &Array::of1(&channel.port2()))?;
+        [GLUE.with(|glue| glue.into()), wasm_bindgen::module(), job.into(), file];
+    worker.post_message_with_transfer(&Array::from_iter(parts), &handed_over)?;
 
     worker.add_event_listener_with_callback("error", &give_up)?;
     let reply = JsFuture::from(reply).await;

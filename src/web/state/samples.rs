@@ -42,7 +42,7 @@ pub static SAMPLES: [Sample; 3] = [
         credit: "Photo of Eileen Collins by NASA, public domain.",
         questions: [
             "Which side is the flag on?",
-            "What color is the helmet?",
+            "What is in the picture?",
             "Is there a helmet to the right of the flag?",
             "the helmet",
         ],
@@ -50,8 +50,12 @@ pub static SAMPLES: [Sample; 3] = [
 ];
 
 /// These make sense about most photos.
-pub const GENERAL_QUESTIONS: [&str; 4] =
-    ["What is this?", "Is there a person?", "How many people are there?", "What is on the left?"];
+pub const GENERAL_QUESTIONS: [&str; 4] = [
+    "What is in the picture?",
+    "Is there a person?",
+    "How many people are there?",
+    "What is on the left?",
+];
 
 impl Sample {
     pub fn path(&self) -> String {

@@ -56,8 +56,7 @@ struct Scratch {
 }
 
 impl GpuTower {
-    /// Takes the model apart as it is uploaded.
-    pub async fn new(gpu: &Gpu, model: Tower) -> Self {
+    pub async fn new(gpu: &Gpu, model: Tower) -> Result<Self> {
         let [tokens, width] = model.positions.dims();
         let padded = tokens.next_multiple_of(4);
         let compile = |kernel: &'static Kernel, times_class_token| {
@@ -105,8 +104,8 @@ impl GpuTower {
             )
             .await;
         builder.normalize(&model.first_norm, first, &stream);
-        for block in model.blocks {
-            builder.block(&block, &stream, &scratch).await;
+        for index in 0..model.blocks.count() {
+            builder.block(&*model.blocks.get(index).await?, &stream, &scratch).await;
         }
         builder.normalize(&model.last_norm, &stream, first);
         builder.norm = compile(&NORM, true);
@@ -119,7 +118,7 @@ impl GpuTower {
         builder.dense(&model.box_head[0], cells, first, Activation::Gelu, None).await;
         builder.dense(&model.box_head[1], first, second, Activation::Gelu, None).await;
         builder.dense(&model.box_head[2], second, &heads[3], Activation::None, None).await;
-        Self { gpu: gpu.clone(), patches, dispatches: builder.dispatches, heads }
+        Ok(Self { gpu: gpu.clone(), patches, dispatches: builder.dispatches, heads })
     }
 
     /// One photo at a time. `progress` hears the share that is done.

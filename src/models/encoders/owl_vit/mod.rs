@@ -72,20 +72,19 @@ fn load(
 
 impl OwlVitEncoder {
     async fn read_tower(&self) -> Result<LoadedTower> {
-        let tensors = match self.is_exact {
-            true => self.downloads.tensors(&DOWNLOAD),
-            false => self.downloads.quantized_tensors(&DOWNLOAD),
+        let tower = match self.is_exact {
+            true => Tower::load(&mut self.downloads.tensors(&DOWNLOAD).await?, Sizes::BASE)?,
+            false => Tower::quantized(&self.downloads).await?,
         };
-        let tower = Tower::load(&mut tensors.await?, Sizes::BASE)?;
         Ok(match &self.gpu {
-            Some(gpu) => LoadedTower::Gpu(Mutex::new(GpuTower::new(gpu, tower).await).into()),
+            Some(gpu) => LoadedTower::Gpu(Mutex::new(GpuTower::new(gpu, tower).await?).into()),
             None => LoadedTower::Cpu(tower.into()),
         })
     }
 
     async fn heads(&self, patches: Vec<f32>, progress: Progress<'_>) -> Result<Heads> {
         match self.tower.get_or_try_init(|| self.read_tower()).await? {
-            LoadedTower::Cpu(tower) => Ok(tower.forward(patches, progress).await),
+            LoadedTower::Cpu(tower) => tower.forward(patches, progress).await,
             LoadedTower::Gpu(tower) => tower.lock().await.forward(&patches, progress).await,
         }
     }

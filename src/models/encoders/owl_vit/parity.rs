@@ -33,8 +33,8 @@ pub async fn compare(gpu: &Gpu) -> Result<Differences> {
     let mut init = Initializer::new(2, &Device::flex());
     let tower = Tower::load(&mut init, SMALL)?;
     let patches = values(init.noise([(1 + SMALL.cells) * 3 * PATCH * PATCH], 1.0).val());
-    let expected = tower.forward(patches.clone(), &|_| ()).await;
-    let got = GpuTower::new(gpu, tower).await.forward(&patches, &|_| ()).await?;
+    let expected = tower.forward(patches.clone(), &|_| ()).await?;
+    let got = GpuTower::new(gpu, tower).await?.forward(&patches, &|_| ()).await?;
     let mut differences = Differences::default();
     differences.note("the photo encoder, on a small tower", &got.concat(), &expected.concat());
     Ok(differences)

@@ -27,7 +27,9 @@ impl TextTower {
                 .tensor(&name("embeddings.token_embedding.weight"), [pieces.len(), MEANING])?,
             positions: source
                 .tensor(&name("embeddings.position_embedding.weight"), [16, MEANING])?,
-            blocks: Block::load_all(source, "owlvit.text_model", 12, MEANING)?,
+            blocks: (0..12)
+                .map(|at| Block::load(source, &Block::prefix("owlvit.text_model", at), MEANING))
+                .collect::<Result<_>>()?,
             norm: Norm::load(source, &name("final_layer_norm"), MEANING)?,
             projection: source.tensor("owlvit.text_projection.weight", [MEANING; 2])?,
             pieces,

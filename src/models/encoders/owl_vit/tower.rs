@@ -1,13 +1,17 @@
 //! OWL-ViT's image tower. Each cell of its grid proposes a box, and describes what is in that box
 //! by a vector that shares a space with words.
 
-use anyhow::Result;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
 use burn::prelude::*;
 use burn::tensor::activation::gelu;
 use reasonscope_core::extent::Extent;
 use reasonscope_core::input::crop::Crop;
+use reasonscope_downloads::owl_vit::OWL_VIT;
 
 use super::transformer::{Block, Dense, Norm, Source};
+use crate::download::Downloads;
 use crate::nn::layers::{tensor, values};
 use crate::pending::Progress;
 
@@ -19,6 +23,8 @@ pub const SIDE: usize = 24;
 pub const PIXELS: Extent = Extent { rows: SIDE * PATCH, columns: SIDE * PATCH };
 /// The width of the space that cells share with words.
 pub const MEANING: usize = 512;
+/// What the names of most of its tensors begin with.
+const NAME: &str = "owlvit.vision_model";
 /// CLIP's means and deviations of red, green and blue.
 const LEVELS: [[f32; 2]; 3] =
     [[0.481_454_66, 0.268_629_54], [0.457_827_5, 0.261_302_6], [0.408_210_73, 0.275_777_1]];
@@ -39,7 +45,7 @@ pub struct Tower {
     /// `[1 + cells, width]`. The first row also holds the class token.
     pub positions: Tensor<2>,
     pub first_norm: Norm,
-    pub blocks: Vec<Block>,
+    pub blocks: Blocks,
     pub last_norm: Norm,
     pub cell_norm: Norm,
     /// The heads that give a meaning, a shift and a scale.
@@ -47,13 +53,51 @@ pub struct Tower {
     pub box_head: [Dense; 3],
 }
 
+pub enum Blocks {
+    Kept(Vec<Arc<Block>>),
+    /// Each is read when its turn comes, so that only one is in memory.
+    Stored(Arc<dyn Downloads>),
+}
+
+impl Blocks {
+    pub fn count(&self) -> usize {
+        match self {
+            Self::Kept(blocks) => blocks.len(),
+            Self::Stored(_) => Sizes::BASE.blocks,
+        }
+    }
+
+    pub async fn get(&self, index: usize) -> Result<Arc<Block>> {
+        match self {
+            Self::Kept(blocks) => Ok(Arc::clone(&blocks[index])),
+            Self::Stored(downloads) => {
+                let prefix = Block::prefix(NAME, index);
+                let wanted = |name: &str| name.starts_with(&prefix);
+                let part = downloads.part(&OWL_VIT, &wanted).context("it comes only whole")?;
+                Block::load(&mut part.await?, &prefix, Sizes::BASE.width).map(Arc::new)
+            }
+        }
+    }
+}
+
 /// The heads' raw outputs, with a row for the class token and one for each cell: meanings, shifts,
 /// scales and boxes.
 pub type Heads = [Vec<f32>; 4];
 
 impl Tower {
+    /// In 8 bits, and without its blocks if they can be read one by one.
+    pub async fn quantized(downloads: &Arc<dyn Downloads>) -> Result<Self> {
+        let Some(rest) = downloads.part(&OWL_VIT, &|name| !name.contains(".layers.")) else {
+            return Self::load(&mut downloads.quantized_tensors(&OWL_VIT).await?, Sizes::BASE);
+        };
+        let rest = Self::load(&mut rest.await?, Sizes { blocks: 0, ..Sizes::BASE })?;
+        Ok(Self { blocks: Blocks::Stored(Arc::clone(downloads)), ..rest })
+    }
+
     pub fn load(source: &mut impl Source, Sizes { cells, width, blocks }: Sizes) -> Result<Self> {
-        let name = |part: &str| format!("owlvit.vision_model.{part}");
+        let name = |part: &str| format!("{NAME}.{part}");
+        let block = |index| Block::load(source, &Block::prefix(NAME, index), width).map(Arc::new);
+        let blocks = Blocks::Kept((0..blocks).map(block).collect::<Result<_>>()?);
         let class_token = source.tensor(&name("embeddings.class_embedding"), [1, width])?;
         let positions =
             source.tensor(&name("embeddings.position_embedding.weight"), [1 + cells, width])?;
@@ -69,7 +113,7 @@ impl Tower {
             },
             positions: positions + Tensor::cat(vec![class_token, zeros(cells)], 0),
             first_norm: Norm::load(source, &name("pre_layernorm"), width)?,
-            blocks: Block::load_all(source, "owlvit.vision_model", blocks, width)?,
+            blocks,
             last_norm: Norm::load(source, &name("post_layernorm"), width)?,
             cell_norm: Norm::load(source, "layer_norm", width)?,
             heads: [
@@ -86,27 +130,27 @@ impl Tower {
     }
 
     /// From [`patches`]. `progress` hears the share that is done.
-    pub async fn forward(&self, patches: Vec<f32>, progress: Progress<'_>) -> Heads {
+    pub async fn forward(&self, patches: Vec<f32>, progress: Progress<'_>) -> Result<Heads> {
         let patches =
             tensor(patches, [self.positions.dims()[0], 3 * PATCH * PATCH], &Device::flex());
         let mut tokens =
             self.first_norm.forward(self.patch.forward(&patches).await + self.positions.clone());
-        for (done, block) in self.blocks.iter().enumerate() {
-            progress(done as f32 / self.blocks.len() as f32);
-            tokens = block.forward(tokens, None).await;
+        for index in 0..self.blocks.count() {
+            progress(index as f32 / self.blocks.count() as f32);
+            tokens = self.blocks.get(index).await?.forward(tokens, None).await;
         }
         let tokens = self.last_norm.forward(tokens);
         let cells = self.cell_norm.forward(tokens.clone() * tokens.narrow(0, 0, 1));
 
         let ([meaning, shift, scale], [first, second, last]) = (&self.heads, &self.box_head);
         let hidden = gelu(second.forward(&gelu(first.forward(&cells).await)).await);
-        [
+        Ok([
             meaning.forward(&cells).await,
             shift.forward(&cells).await,
             scale.forward(&cells).await,
             last.forward(&hidden).await,
         ]
-        .map(values)
+        .map(values))
     }
 }
 

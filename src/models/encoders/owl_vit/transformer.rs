@@ -121,26 +121,23 @@ pub struct Block {
 }
 
 impl Block {
-    pub fn load_all(
-        source: &mut impl Source,
-        tower: &str,
-        count: usize,
-        width: usize,
-    ) -> Result<Vec<Self>> {
-        let load = |index| {
-            let name = |part: &str| format!("{tower}.encoder.layers.{index}.{part}");
-            Ok(Self {
-                attention_norm: Norm::load(source, &name("layer_norm1"), width)?,
-                query: Dense::load(source, &name("self_attn.q_proj"), [width; 2])?,
-                key: Dense::load(source, &name("self_attn.k_proj"), [width; 2])?,
-                value: Dense::load(source, &name("self_attn.v_proj"), [width; 2])?,
-                merge: Dense::load(source, &name("self_attn.out_proj"), [width; 2])?,
-                mlp_norm: Norm::load(source, &name("layer_norm2"), width)?,
-                widen: Dense::load(source, &name("mlp.fc1"), [width, 4 * width])?,
-                narrow: Dense::load(source, &name("mlp.fc2"), [4 * width, width])?,
-            })
-        };
-        (0..count).map(load).collect()
+    /// What the names of a block's tensors begin with.
+    pub fn prefix(tower: &str, index: usize) -> String {
+        format!("{tower}.encoder.layers.{index}.")
+    }
+
+    pub fn load(source: &mut impl Source, prefix: &str, width: usize) -> Result<Self> {
+        let name = |part: &str| format!("{prefix}{part}");
+        Ok(Self {
+            attention_norm: Norm::load(source, &name("layer_norm1"), width)?,
+            query: Dense::load(source, &name("self_attn.q_proj"), [width; 2])?,
+            key: Dense::load(source, &name("self_attn.k_proj"), [width; 2])?,
+            value: Dense::load(source, &name("self_attn.v_proj"), [width; 2])?,
+            merge: Dense::load(source, &name("self_attn.out_proj"), [width; 2])?,
+            mlp_norm: Norm::load(source, &name("layer_norm2"), width)?,
+            widen: Dense::load(source, &name("mlp.fc1"), [width, 4 * width])?,
+            narrow: Dense::load(source, &name("mlp.fc2"), [4 * width, width])?,
+        })
     }
 
     /// `[tokens, width]` -> the same. `barred` is `[tokens, tokens]`, and is added to the scores.
