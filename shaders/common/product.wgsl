@@ -1,7 +1,8 @@
 // output = activation(scale × left · rightᵀ + bias) + residual: a dense layer, or one half of attention.
 // left: [rows, depth], right: [columns, depth] -> output: [rows, columns], for each of several heads
-// A workgroup makes a tile of 64 × 64, and each of its threads 8 × 8. The workgroup loads a slab of
-// both operands once, and all its threads read that.
+// A workgroup makes a tile of 64 × 64, and each of its threads 8 × 8, so that every number that a thread
+// loads is used eight times. Threads share their loads through the cache. Workgroup memory would need
+// barriers, with which this takes twice as long on a software adapter. The depth is a multiple of four.
 
 // Where an operand's rows lie, in numbers. For `left` and `right`, both are multiples of four.
 struct Strides {
@@ -32,14 +33,8 @@ struct Shape {
 @group(0) @binding(5) var<storage, read_write> output: array<f32>;
 
 const TILE = 64u;
-// How deep a slab is, in vectors of four.
-const SLAB = 8u;
 const QUICK_GELU = 1u;
 const GELU = 2u;
-
-// [SLAB, TILE]
-var<workgroup> sh_left: array<vec4f, SLAB * TILE>;
-var<workgroup> sh_right: array<vec4f, SLAB * TILE>;
 
 // The error function is Abramowitz and Stegun's formula 7.1.26.
 fn gelu(x: f32) -> f32 {
@@ -73,53 +68,48 @@ fn store(sums: mat4x4f, head: u32, first_row: u32, first_column: u32) {
     }
 }
 
-// Four rows of the slab, as columns.
-fn from_left(at: u32) -> mat4x4f {
-    return mat4x4f(sh_left[at], sh_left[at + 1u], sh_left[at + 2u], sh_left[at + 3u]);
+// Where four rows of an operand begin, in vectors. Past the last row, it is repeated.
+fn starts(first: u32, rows: u32, head: u32, strides: Strides) -> vec4u {
+    return (head * strides.head + min(first + vec4u(0u, 1u, 2u, 3u), vec4u(rows - 1u)) * strides.row) / 4u;
 }
 
-fn from_right(at: u32) -> mat4x4f {
-    return transpose(mat4x4f(sh_right[at], sh_right[at + 1u], sh_right[at + 2u], sh_right[at + 3u]));
+// A vector from each of four rows, as columns.
+fn from_left(at: vec4u) -> mat4x4f {
+    return mat4x4f(left[at.x], left[at.y], left[at.z], left[at.w]);
+}
+
+fn from_right(at: vec4u) -> mat4x4f {
+    return transpose(mat4x4f(read_right(at.x), read_right(at.y), read_right(at.z), read_right(at.w)));
 }
 
 @compute @workgroup_size(TILE)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let tiles = (vec2u(shape.rows, shape.columns) + TILE - 1u) / TILE;
     let head = group.x / (tiles.x * tiles.y);
-    let corner = vec2u(group.x / tiles.y % tiles.x, group.x % tiles.y) * TILE;
-    let own = vec2u(thread / 8u, thread % 8u) * 8u;
+    let corner = vec2u(group.x / tiles.y % tiles.x, group.x % tiles.y) * TILE + vec2u(thread / 8u, thread % 8u) * 8u;
+    if corner.x >= shape.rows || corner.y >= shape.columns {
+        return;
+    }
+    let upper_rows = starts(corner.x, shape.rows, head, shape.left);
+    let lower_rows = starts(corner.x + 4u, shape.rows, head, shape.left);
+    let first_columns = starts(corner.y, shape.columns, head, shape.right);
+    let second_columns = starts(corner.y + 4u, shape.columns, head, shape.right);
 
     // The four quarters of this thread's 8 × 8. A matrix here holds rows as its columns.
     var sums: array<mat4x4f, 4>;
-    for (var start = 0u; 4u * start < shape.depth; start += SLAB) {
-        // Neighbouring threads load neighbouring vectors. Past the last row, it is repeated.
-        for (var entry = thread; entry < SLAB * TILE; entry += TILE) {
-            let rows = min(corner + entry / SLAB, vec2u(shape.rows, shape.columns) - 1u);
-            let along = start + entry % SLAB;
-            let at = entry % SLAB * TILE + entry / SLAB;
-            sh_left[at] = vec4f();
-            sh_right[at] = vec4f();
-            if 4u * along < shape.depth {
-                sh_left[at] = left[(head * shape.left.head + rows.x * shape.left.row) / 4u + along];
-                sh_right[at] = read_right((head * shape.right.head + rows.y * shape.right.row) / 4u + along);
-            }
-        }
-        workgroupBarrier();
-        for (var layer = 0u; layer < SLAB * TILE; layer += TILE) {
-            let upper = from_left(layer + own.x);
-            let lower = from_left(layer + own.x + 4u);
-            let first = from_right(layer + own.y);
-            let second = from_right(layer + own.y + 4u);
-            sums[0] += first * upper;
-            sums[1] += second * upper;
-            sums[2] += first * lower;
-            sums[3] += second * lower;
-        }
-        workgroupBarrier();
+    let vectors = shape.depth / 4u;
+    for (var along = 0u; along < vectors; along++) {
+        let upper = from_left(upper_rows + along);
+        let lower = from_left(lower_rows + along);
+        let first = from_right(first_columns + along);
+        let second = from_right(second_columns + along);
+        sums[0] += first * upper;
+        sums[1] += second * upper;
+        sums[2] += first * lower;
+        sums[3] += second * lower;
     }
-    let first = corner + own;
-    store(sums[0], head, first.x, first.y);
-    store(sums[1], head, first.x, first.y + 4u);
-    store(sums[2], head, first.x + 4u, first.y);
-    store(sums[3], head, first.x + 4u, first.y + 4u);
+    store(sums[0], head, corner.x, corner.y);
+    store(sums[1], head, corner.x, corner.y + 4u);
+    store(sums[2], head, corner.x + 4u, corner.y);
+    store(sums[3], head, corner.x + 4u, corner.y + 4u);
 }
