@@ -3,14 +3,23 @@
 use glam::{Vec2, Vec3A};
 use reasonscope_core::boxes::area::Area;
 use reasonscope_core::input::crop::Crop;
-use reasonscope_data::photos::lexicon::BASIC_COLORS;
+use reasonscope_data::photos::lexicon::{BASIC_COLORS, Kind, Word, spellings};
 
 use crate::encoders::owl_vit::tower::PIXELS;
 
 const SAMPLES_ACROSS: usize = 14;
 
-/// Shares that sum to one. The middle of the box counts most, since its corners show the background.
-pub fn histogram(crop: &Crop, area: Area) -> [f32; BASIC_COLORS.len()] {
+/// Shares that sum to one.
+pub type Histogram = [f32; BASIC_COLORS.len()];
+
+/// Zero for a word that is no basic colour.
+pub fn share(histogram: &Histogram, word: Word) -> f32 {
+    let is_named = |name: &&str| Kind::of(word) == Kind::Color && *name == spellings()[word];
+    BASIC_COLORS.iter().position(is_named).map_or(0.0, |bin| histogram[bin])
+}
+
+/// The middle of the box counts most, since its corners show the background.
+pub fn histogram(crop: &Crop, area: Area) -> Histogram {
     let mut shares = [0.0; BASIC_COLORS.len()];
     for sample in 0..SAMPLES_ACROSS.pow(2) {
         let within =

@@ -84,6 +84,13 @@ impl<'a> Conclusion<'a> {
         offered(self.text, self.terms).filter(|_| !is_plain)
     }
 
+    /// "Dogs", if the network's only step reads that and no more.
+    pub fn bare_noun(&self) -> Option<Word> {
+        let ([step], false) = (&self.steps[..], self.is_forced) else { return None };
+        let noun = step.reads.first().filter(|term| term.is_thing())?;
+        noun.word().filter(|_| step.reads.iter().all(|term| term == noun))
+    }
+
     /// Of some measure of a site, over the selected ones.
     pub fn mean(&self, measure: &dyn Fn(&Site) -> f32) -> f32 {
         let least = NEGLIGIBLE * largest(&self.selection).1;

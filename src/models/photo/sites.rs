@@ -5,7 +5,7 @@ use reasonscope_core::boxes::area::Area;
 use reasonscope_core::extent::Extent;
 use reasonscope_core::input::crop::Crop;
 use reasonscope_core::math::{largest, row, sort_by_number};
-use reasonscope_data::photos::lexicon::{BASIC_COLORS, Kind, Word, attribute};
+use reasonscope_data::photos::lexicon::{BASIC_COLORS, Kind, Word};
 
 use super::colors;
 use super::features::PhotoFeatures;
@@ -26,7 +26,7 @@ pub struct Site {
     pub kinds: Vec<f32>,
     /// The logit of the best word for any thing.
     pub presence: f32,
-    colors: [f32; BASIC_COLORS.len()],
+    colors: colors::Histogram,
 }
 
 /// Always `SITES.cells()` of them, the likeliest first. `logits` are [`Words::logits`].
@@ -136,10 +136,7 @@ impl Site {
 
     /// The share of its pixels that have a colour. Zero for other words.
     pub fn share_colored(&self, word: Word) -> f32 {
-        BASIC_COLORS
-            .iter()
-            .position(|name| attribute(name) == Some(word))
-            .map_or(0.0, |bin| self.colors[bin])
+        colors::share(&self.colors, word)
     }
 
     /// `[FEATURES]`. None of them says which thing it is.

@@ -9,10 +9,10 @@ use reasonscope_core::input::framing::Framing;
 use reasonscope_core::math::largest;
 use reasonscope_data::photos::lexicon::{Word, spellings};
 
-use super::cues;
 use super::features::PhotoFeatures;
 use super::sites::{Site, find_sites};
 use super::words::Words;
+use super::{colors, cues};
 use crate::encoders::owl_vit::tower::SIDE;
 
 /// The logit from which a site is listed as an object: a chance of 12%.
@@ -26,6 +26,8 @@ pub struct PhotoSites {
     pub(super) sites: Vec<Site>,
     /// `[sites, nouns]`: how well each noun fits.
     pub(super) names: Vec<Vec<f32>>,
+    /// Of the box that each cell proposes.
+    pub(super) colors: Vec<colors::Histogram>,
     /// From [`cues::of_pairs`].
     pub(super) pairs: Vec<f32>,
     /// The first sites, which are the likeliest, with a name for each.
@@ -62,6 +64,7 @@ impl PhotoSites {
             site_at: (0..Self::GRID.cells()).map(site_at).collect(),
             objects: listed.map(object).collect(),
             names: sites.iter().map(|site| site.noun_fits(&logits)).collect(),
+            colors: (0..SIDE * SIDE).map(|it| colors::histogram(crop, encoding.area(it))).collect(),
             pairs: cues::of_pairs(&areas),
             footprints,
             encoding,

@@ -2,7 +2,6 @@
 
 use reasonscope_core::boxes::area::Area;
 use reasonscope_core::math::sort_by_number;
-use reasonscope_data::photos::lexicon::Word;
 use reasonscope_data::photos::lexicon::terms::Term;
 
 use super::head::{Candidate, Head};
@@ -16,22 +15,15 @@ const SAME_THING: [f32; 2] = [0.3, 0.8];
 /// A box, with the score that it is ranked by and a second measure.
 type Ranked = (Area, [f32; 2]);
 
-/// "Dogs", if the network's only step reads that and no more. All of the encoder's boxes are then
-/// counted, since small things often have no site.
-fn bare_noun(conclusion: &Conclusion) -> Option<Word> {
-    let ([step], false) = (&conclusion.steps[..], conclusion.is_forced) else { return None };
-    let noun = step.reads.first().filter(|term| term.is_thing())?;
-    noun.word().filter(|_| step.reads.iter().all(|term| term == noun))
-}
-
+/// With a noun alone, all of the encoder's boxes are counted, since small things often have no site.
 pub fn head_of(conclusion: &Conclusion) -> Head {
-    bare_noun(conclusion).map_or(Head::SiteCount, |_| Head::BoxCount)
+    conclusion.bare_noun().map_or(Head::SiteCount, |_| Head::BoxCount)
 }
 
 /// For [that head](head_of).
 pub fn candidates(conclusion: &Conclusion) -> Vec<Candidate> {
     let spelled = |count: usize| count.to_string();
-    let Some(noun) = bare_noun(conclusion) else { return of_sites(conclusion, spelled) };
+    let Some(noun) = conclusion.bare_noun() else { return of_sites(conclusion, spelled) };
     let (encoding, mut kept) = (&conclusion.photo.encoding, Vec::<Ranked>::new());
     let logit = |cell| conclusion.words.logit(noun, encoding, cell);
     let mut cells = Vec::from_iter((0..SIDE * SIDE).map(|cell| (encoding.area(cell), logit(cell))));

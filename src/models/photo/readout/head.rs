@@ -22,9 +22,9 @@ impl Head {
     /// With its name in a weights file, and its number of features.
     pub const ALL: [(Self, &str, usize); 10] = [
         (Self::Name, "name", 14),
-        (Self::Color, "color", 4),
-        (Self::Activity, "activity", 3),
-        (Self::Attribute, "attribute", 3),
+        (Self::Color, "color", 7),
+        (Self::Activity, "activity", 7),
+        (Self::Attribute, "attribute", 7),
         (Self::Choice, "choice", 5),
         (Self::BoxCount, "box_count", 9),
         (Self::SiteCount, "site_count", 9),

@@ -7,6 +7,7 @@ pub mod counting;
 pub mod describing;
 pub mod head;
 pub mod naming;
+mod subjects;
 
 use anyhow::{Context, Result};
 use reasonscope_core::boxes::area::Area;

@@ -5,14 +5,13 @@ use reasonscope_data::photos::lexicon::terms::Term;
 use reasonscope_data::photos::lexicon::{Kind, Word, thing};
 
 use super::head::Candidate;
+use super::subjects::MOST_SHORTFALL;
 use crate::photo::answers::{FIRST_KIND, asks_for_many, spelled};
 use crate::photo::conclusion::Conclusion;
 
 /// Only so many sites, and of their pairs so many that a rough score prefers, are candidates.
 const SITES: usize = 24;
 const PAIRS: usize = 120;
-/// A site that the last step scores farther below the best one counts as this far.
-const MOST_SHORTFALL: f32 = 8.0;
 
 /// These are places too, though the lexicon has them as things.
 const ALSO_PLACES: &str = "street road sidewalk pavement path runway lake river sea shore lawn";
