@@ -1,7 +1,4 @@
-// A worker that runs the page's own wasm module, for src/web/runtime/jobs.rs. worker.rs beside
-// that is the page's side. It replies with a job's bytes, with the reason that there are none, or
-// with null if the module cannot run here. Given the photo encoder's pieces in place of a file, it encodes a
-// photo, and first sends the shares that are done.
+// Runs the page's own wasm module. src/web/runtime/worker.rs is the page's side, and describes the messages.
 
 /** @type {Promise<{perform: (job: Uint8Array, file: Uint8Array) => Uint8Array, encode_photo: (job: Uint8Array, pieces: Blob[], report: (share: number) => void) => Promise<Uint8Array>} | null> | undefined} */
 let loading;

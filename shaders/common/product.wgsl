@@ -1,8 +1,6 @@
 // output = activation(scale × left · rightᵀ + bias) + residual: a dense layer, or one half of attention.
 // left: [rows, depth], right: [columns, depth] -> output: [rows, columns], for each of several heads
-// A workgroup makes a tile of 64 × 64, and each of its threads 8 × 8, so that every number that a thread
-// loads is used eight times. Threads share their loads through the cache. Workgroup memory would need
-// barriers, with which this takes twice as long on a software adapter. The depth is a multiple of four.
+// A workgroup makes a tile of 64 × 64, and each of its threads 8 × 8. The depth is a multiple of four.
 
 // Where an operand's rows lie, in numbers. For `left` and `right`, both are multiples of four.
 struct Strides {

@@ -1,5 +1,9 @@
 //! The page's side of public/worker.js: a worker that runs this same wasm module, and does `jobs`.
 //!
+//! The worker replies with a job's bytes, with the reason that there are none, or with null if the module
+//! cannot run there. Given the photo encoder's pieces in place of a file, it encodes a photo, and first
+//! sends the shares that are done.
+//!
 //! `gloo-worker` does not fit. It never reports a worker that fails to start, so the main thread
 //! could not take over, and its workers fetch and compile the module again.
 

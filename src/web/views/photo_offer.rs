@@ -131,7 +131,7 @@ pub fn PhotoOffer(page: Page) -> impl IntoView {
     let host = download.home.split('/').nth(2).filter(|_| !is_on_site).unwrap_or("this site");
     let terms = format!(
         "It needs {}, which is downloaded once from {host} and takes {} MB in this browser. Your photo stays on this device. \
-        Reading it needs up to {MEMORY_MEGABYTES} MB of memory, which an older phone may not have.",
+        Reading it needs about {MEMORY_MEGABYTES} MB of memory, which an older phone may not have.",
         download.title,
         size(true)
     );
