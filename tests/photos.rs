@@ -81,6 +81,8 @@ fn a_photo_is_asked_about_in_many_ways() {
         ("the spoon", "1 object"),
         ("the giraffe", "nothing"),
         ("Where is the spoon?", "on the right"),
+        ("What color is the table?", "brown"),
+        ("What is the spoon made of?", "metal"),
     ];
     let doubted = [
         ("What color is the zebra?", "not-one-object"),
@@ -111,8 +113,9 @@ fn a_photo_is_asked_about_in_many_ways() {
             assert!((numbers(&step["attention"]).iter().sum::<f64>() - 1.0).abs() < 1e-3);
         }
     }
-    let spoon = numbers(&traces[5]["boxes"][0]);
-    assert!(spoon[0] > 300.0 && spoon[0] + spoon[2] < 450.0 && spoon[3] > 200.0, "{spoon:?}");
+    for spoon in [5, 9].map(|place| numbers(&traces[place]["boxes"][0])) {
+        assert!(spoon[0] > 300.0 && spoon[0] + spoon[2] < 450.0 && spoon[3] > 200.0, "{spoon:?}");
+    }
     for (trace, (question, kind)) in traces[expected.len()..].iter().zip(doubted) {
         assert!(
             trace["warnings"].as_array().unwrap().iter().any(|warning| warning["kind"] == kind),

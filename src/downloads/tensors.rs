@@ -248,7 +248,8 @@ mod tests {
             let Quantized { levels, scales } = tensors.take_quantized("a").unwrap();
             assert_eq!(levels, Quantized::of(&numbers).levels);
             let error = |at: usize| f32::from(levels[at]) * scales[at / GROUP] - numbers[at];
-            assert!((0..numbers.len()).all(|at| error(at).abs() < 0.004));
+            // Half a step, of the largest scale that is tried for numbers up to one.
+            assert!((0..numbers.len()).all(|at| error(at).abs() < 0.5 * 1.07 / 127.0));
             assert_eq!(tensors.take("b").unwrap().0, numbers);
         }
     }
