@@ -80,7 +80,7 @@ describe("the worker", () => {
         const { get, set } = Object.getOwnPropertyDescriptor(MessageEvent.prototype, "data");
         window.replies = 0;
         const counting = function () {
-          window.replies += get.call(this) instanceof Uint8Array;
+          window.replies += get.call(this) instanceof ArrayBuffer;
           return get.call(this);
         };
         Object.defineProperty(MessageEvent.prototype, "data", { get: counting, set });
