@@ -40,6 +40,10 @@ pub async fn run(page: Page, requests: UnboundedReceiver<Request>) {
             let request = session.unread.pop_front().expect("a request has disturbed it");
             session.take(request).await.unwrap_or_else(|error| page.show_error(&error));
         }
+        // What was kept through an earlier delay may not belong to this configuration, even while a file is read.
+        if page.state.get_untracked() == RunState::Delayed {
+            page.admit_delay();
+        }
         if page.is_settled() && untrack(|| page.is_busy()) {
             session.answer_the_page().await;
         }
@@ -111,10 +115,6 @@ impl Session {
 
     async fn answer_the_page(&mut self) {
         let (page, config) = (self.page, self.page.config.get_untracked());
-        // What was kept through an earlier delay may not belong to this configuration.
-        if page.state.get_untracked() == RunState::Delayed {
-            page.admit_delay();
-        }
         let timer = set_timeout_with_handle(move || page.admit_delay(), PATIENCE);
         let outcome = self.answer(&config, false).await;
         timer.iter().for_each(TimeoutHandle::clear);
